@@ -1,0 +1,1 @@
+"""Cardiac MRI, from the scanner's files to measurements."""
