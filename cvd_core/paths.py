@@ -1,9 +1,12 @@
 """Where the dashboard's own files, the user's stored work and the optional public data lie."""
 
+import hashlib
 import os
 from pathlib import Path
 
 from platformdirs import user_data_path
+
+LOCAL_OWNER = "local"
 
 
 def dashboard_root() -> Path:
@@ -26,3 +29,10 @@ def public_data() -> Path | None:
     """The folder of public studies and tables that `CVD_DATA` names, if there is one."""
     folder = os.environ.get("CVD_DATA")
     return Path(folder) if folder and Path(folder).is_dir() else None
+
+
+def owner_folder(owner: str) -> Path:
+    """One visitor's stored work. A signed-in visitor's folder is named by a digest of who they are."""
+    if owner == LOCAL_OWNER:
+        return user_home()
+    return user_home() / "visitors" / hashlib.sha256(owner.encode()).hexdigest()[:32]

@@ -3,8 +3,7 @@
 import streamlit as st
 
 from cvd_core.case import Case
-
-LOCAL_OWNER = "local"
+from cvd_core.paths import LOCAL_OWNER
 
 
 def current_case() -> Case:
