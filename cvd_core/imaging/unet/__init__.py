@@ -1,0 +1,1 @@
+"""The U-Nets that find the heart and outline its ventricles."""
