@@ -1,0 +1,1 @@
+"""Splits, metrics, intervals and cross-validation: the only ones in the product."""

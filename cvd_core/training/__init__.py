@@ -1,0 +1,1 @@
+"""From any table with outcomes to a validated, saved model."""
