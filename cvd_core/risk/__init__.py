@@ -1,0 +1,1 @@
+"""The probability of coronary disease, its explanation, and the guideline scores beside it."""
