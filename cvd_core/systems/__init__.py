@@ -1,0 +1,1 @@
+"""The five published systems and the baselines, composed from selectors, networks and optimizers."""

@@ -1,0 +1,1 @@
+"""Networks whose weights are one flat vector, so that any optimizer can train any of them."""
