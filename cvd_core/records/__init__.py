@@ -1,0 +1,1 @@
+"""The clinical fields, the bundled cohort, and the readers of tables."""
