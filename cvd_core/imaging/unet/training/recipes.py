@@ -1,0 +1,55 @@
+"""What is trained, and how."""
+
+from dataclasses import dataclass, replace
+from typing import Literal
+
+from cvd_core.imaging.unet.paper_network import BOX_SIDE, SLICE_SIDE
+
+FOLDS = 5
+"""Fold k holds out the patients whose number leaves k when divided by 5. Choices are made on fold 0."""
+
+
+@dataclass(frozen=True)
+class Recipe:
+    """`view` is what a sample shows: the heart's surroundings, the whole slice, or the heart's own box.
+
+    A recipe without `widths` is the paper's: its network, preprocessing, augmentation, loss and optimizer.
+    """
+
+    view: Literal["heart", "slice", "box"]
+    side: int
+    steps: int
+    widths: tuple[int, ...] = ()
+    stride: int = 1
+    pixel_mm: float | None = None
+    shift_mm: float = 0.0
+    zoom: float = 1.0
+    decoy_share: float = 0.0
+    runs: int = 8
+    run_length: int = 8
+    learning_rate: float = 0.004
+    weight_decay: float = 0.05
+    fold: int = 0
+    seed: int = 0
+
+    @property
+    def is_papers(self) -> bool:
+        return not self.widths
+
+
+LOCALISER = Recipe(
+    "slice", 112, 8_000, (16, 32, 48, 64), 2, pixel_mm=3.5, shift_mm=60, zoom=1.5, decoy_share=0.12
+)
+OUTLINER = Recipe(
+    "heart", 128, 16_000, (32, 64, 96, 128), 2, pixel_mm=1.4, shift_mm=16, zoom=1.3, decoy_share=0.03
+)
+_PAPER = Recipe("slice", SLICE_SIDE, 960, runs=32, run_length=1, learning_rate=0.001, weight_decay=0)
+_PAPER_BOX = replace(_PAPER, view="box", side=BOX_SIDE, shift_mm=8, zoom=1.15)
+
+PARTS = {
+    "default": {"localiser": LOCALISER}
+    | {f"outliner-{fold}": replace(OUTLINER, fold=fold, seed=fold) for fold in range(FOLDS)},
+    "paper": {"localiser": _PAPER}
+    | {f"outliner-{seed}": replace(_PAPER_BOX, seed=seed) for seed in range(3)},
+}
+"""The networks that make up each choice, by file name."""
