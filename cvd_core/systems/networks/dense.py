@@ -6,7 +6,7 @@ from itertools import pairwise
 
 import numpy as np
 
-from cvd_core.systems.networks.network import Network, sigmoid
+from cvd_core.systems.networks.network import Network, Noise, dropout_factors, sigmoid
 
 Layer = tuple[np.ndarray, np.ndarray]
 _Backward = Callable[[np.ndarray], np.ndarray]
@@ -50,11 +50,11 @@ class DenseNetwork(Network):
             X = self._activate(X @ hidden_matrix + hidden_bias)
         return X @ matrix + bias
 
-    def gradient(self, X: np.ndarray, y: np.ndarray) -> tuple[float, np.ndarray]:
+    def gradient(self, X: np.ndarray, y: np.ndarray, rng: Noise = None) -> tuple[float, np.ndarray]:
         layers, flat = self.layers(self.weights), np.empty_like(self.weights)
         inputs, backwards = [X], []
         for index, (matrix, bias) in enumerate(layers[:-1]):
-            outputs, backward = self._train_hidden(index, inputs[-1] @ matrix + bias, flat)
+            outputs, backward = self._train_hidden(index, inputs[-1] @ matrix + bias, flat, rng)
             inputs.append(outputs)
             backwards.append(backward)
         loss, delta = self._loss_and_delta(inputs[-1] @ layers[-1][0] + layers[-1][1], y)
@@ -67,7 +67,9 @@ class DenseNetwork(Network):
     def _activate(self, sums: np.ndarray) -> np.ndarray:
         return np.maximum(sums, 0) if self.activation == "relu" else sigmoid(sums)
 
-    def _train_hidden(self, index: int, sums: np.ndarray, flat: np.ndarray) -> tuple[np.ndarray, _Backward]:
+    def _train_hidden(
+        self, index: int, sums: np.ndarray, flat: np.ndarray, rng: Noise
+    ) -> tuple[np.ndarray, _Backward]:
         """A hidden layer's outputs, and the function that carries a derivative back through them."""
         outputs = self._activate(sums)
         slope = outputs > 0 if self.activation == "relu" else outputs * (1 - outputs)
@@ -88,7 +90,6 @@ class NormalisedNetwork(DenseNetwork):
         units = sum(self.sizes[1:-1])
         self.weights = np.concatenate([self.weights, np.repeat(np.array([1, 0], np.float32), units)])
         self.statistics = np.repeat(np.array([0, 1], np.float32), units)
-        self._rng = rng
 
     def folded(self) -> DenseNetwork:
         """The plain network that equals this one in evaluation mode."""
@@ -111,7 +112,9 @@ class NormalisedNetwork(DenseNetwork):
         start = sum(self.sizes[1 : index + 1])
         return pairs.reshape(2, -1)[:, start : start + self.sizes[index + 1]]
 
-    def _train_hidden(self, index: int, sums: np.ndarray, flat: np.ndarray) -> tuple[np.ndarray, _Backward]:
+    def _train_hidden(
+        self, index: int, sums: np.ndarray, flat: np.ndarray, rng: Noise
+    ) -> tuple[np.ndarray, _Backward]:
         gain, shift = self._units(self.weights[self.n_dense_weights :], index)
         rows = len(sums)
         mean = sums.sum(axis=0) / rows
@@ -121,8 +124,8 @@ class NormalisedNetwork(DenseNetwork):
         running += _NORM_MOMENTUM * (np.array([mean, variance]) - running)
         inverse_sd = 1 / np.sqrt(variance + _NORM_EPSILON)
         normal = centred * inverse_sd
-        outputs, through_activation = super()._train_hidden(index, gain * normal + shift, flat)
-        kept = (self._rng.random(sums.shape, np.float32) >= self.dropout) / np.float32(1 - self.dropout)
+        outputs, through_activation = super()._train_hidden(index, gain * normal + shift, flat, rng)
+        kept = dropout_factors(sums.shape, self.dropout, rng)
 
         def backward(delta: np.ndarray) -> np.ndarray:
             delta = through_activation(delta * kept)

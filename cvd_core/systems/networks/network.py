@@ -7,6 +7,8 @@ import numpy as np
 
 from cvd_core.systems.storable import Storable
 
+Noise = np.random.Generator | None
+"""The source of dropout's draws; without one there is no dropout."""
 _CHUNK_ROWS = 1024
 
 
@@ -28,6 +30,13 @@ def to_probabilities(logits: np.ndarray) -> np.ndarray:
     return odds / odds.sum(axis=1, keepdims=True)
 
 
+def dropout_factors(shape: tuple[int, ...], rate: float, rng: Noise) -> np.ndarray:
+    """0 for a dropped unit, and for the others the factor that keeps the expected value."""
+    if rng is None:
+        return np.ones(shape, np.float32)
+    return (rng.random(shape, np.float32) >= rate) / np.float32(1 - rate)
+
+
 def _nothing() -> np.ndarray:
     return np.zeros(0, np.float32)
 
@@ -46,14 +55,14 @@ class Network(Storable, ABC):
 
     @abstractmethod
     def initialise(self, rng: np.random.Generator) -> None:
-        """Draw new weights. Dropout, where there is any, goes on drawing from `rng`."""
+        """Draw new weights."""
 
     @abstractmethod
     def logits(self, X: np.ndarray) -> np.ndarray:
         """(rows, outputs) in evaluation mode, in which no row depends on another."""
 
     @abstractmethod
-    def gradient(self, X: np.ndarray, y: np.ndarray) -> tuple[float, np.ndarray]:
+    def gradient(self, X: np.ndarray, y: np.ndarray, rng: Noise = None) -> tuple[float, np.ndarray]:
         """The loss of one batch in training mode, and its gradient, laid out as `weights`."""
 
     def probabilities(self, X: np.ndarray) -> np.ndarray:

@@ -1,0 +1,1 @@
+"""The ordinary classifiers against which the papers measure themselves."""
