@@ -1,0 +1,1 @@
+"""Which of the five ACDC groups a study's measurements resemble."""
