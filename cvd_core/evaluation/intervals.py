@@ -70,6 +70,15 @@ def metric_intervals(
     return bootstrap(statistics, len(outcome), patients=patients)
 
 
+def confusion_intervals(counts: metrics.Confusion, n_patients: int) -> dict[str, Estimate]:
+    """The threshold's metrics. Resampling patients is the same as drawing the four cells anew."""
+    shares = np.array(counts) / sum(counts)
+    drawn = np.random.default_rng(0).multinomial(n_patients, shares, _MOST_RESAMPLES).astype(float)
+    resampled = metrics.confusion_metrics(metrics.Confusion(*drawn.T))
+    found = metrics.confusion_metrics(counts)
+    return {name: _estimate(float(value), resampled[name]) for name, value in found.items()}
+
+
 def _resamples(patient_of_row: np.ndarray, rng: np.random.Generator) -> Iterator[np.ndarray]:
     """How often each row is drawn, as (resample, row), in batches small enough to stay in the cache."""
     n_rows, n_patients = len(patient_of_row), patient_of_row.max() + 1
