@@ -60,7 +60,9 @@ def file_spacing_mm(header: Nifti1Header, name: str, options: ReadOptions) -> np
     if options.pixel_mm and options.slice_mm and not options.trust_files:
         return np.full(3, np.nan)
     choices = [Choice(key, " x ".join(f"{mm:.4g}" for mm in mms) + " mm") for key, mms in candidates.items()]
-    raise ChoiceError(f"In {name} the pixdim and the affine give different spacings.", "spacing_from", choices)
+    raise ChoiceError(
+        f"In {name} the pixdim and the affine give different spacings.", "spacing_from", choices
+    )
 
 
 def arrangement(header: Nifti1Header, shape: tuple[int, ...], spacing_mm: np.ndarray) -> NiftiSource:

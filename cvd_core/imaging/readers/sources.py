@@ -4,6 +4,15 @@ from dataclasses import dataclass
 
 import numpy as np
 
+LPS_TO_RAS = np.array([-1.0, -1.0, 1.0])
+"""DICOM's axes point left, posterior and superior; NIfTI's right, anterior and superior."""
+CARRIED_KEYWORDS = (
+    *("PatientName", "PatientID", "PatientBirthDate", "PatientSex"),
+    *("StudyInstanceUID", "StudyDate", "StudyTime", "StudyID", "AccessionNumber", "ReferringPhysicianName"),
+    *("FrameOfReferenceUID", "PositionReferenceIndicator"),
+)
+"""The patient and study attributes that an object derived from DICOM images repeats."""
+
 
 @dataclass(frozen=True)
 class NiftiSource:
@@ -36,7 +45,7 @@ class ImageReference:
 @dataclass(frozen=True)
 class DicomSource:
     attributes: dict[str, str]
-    """The patient and study attributes that a derived object repeats, by keyword."""
+    """The values of `CARRIED_KEYWORDS`."""
     positions_mm: tuple[tuple[float, ...], ...]
     """Each slice's first pixel in LPS+; empty where the files give none."""
     images: tuple[tuple[ImageReference, ...], ...]

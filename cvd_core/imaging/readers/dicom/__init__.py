@@ -1,0 +1,1 @@
+"""From DICOM files to a study: images, then loops of one slice, then stacks, then the grid."""
