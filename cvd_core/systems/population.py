@@ -1,0 +1,101 @@
+"""A whole population of dense networks evaluated in one batch, as the objective of an optimizer."""
+
+from dataclasses import replace
+from itertools import pairwise
+
+import numpy as np
+
+from cvd_core.systems.networks.dense import DenseNetwork
+
+_BLOCK_VALUES = 2**17
+"""Hidden values computed at a time: few enough to stay in the processor's cache."""
+
+_BLOCK_ROWS = 1024
+_SIGMOID_RANGE = 5.0
+_WARM_SHARE = 0.1
+
+
+class PopulationLoss:
+    """The `f` for `minimize`: each point in the box is a network's weights, and its value is their loss.
+
+    `network` gives the shape, the loss and the class weights. The box spans +/- sqrt(6 / fan_in) for ReLU
+    networks and +/- 5 for sigmoid ones; if `warm`, a tenth of the former round the network's own weights.
+    """
+
+    def __init__(self, network: DenseNetwork, X: np.ndarray, y: np.ndarray, warm: bool = False) -> None:
+        self.network, self.dim = network, network.n_dense_weights
+        shapes = [(fan_in + 1, fan_out) for fan_in, fan_out in pairwise(network.sizes)]
+        counts = np.prod(shapes, axis=1)
+        self._layout = list(zip(counts.cumsum() - counts, counts.cumsum(), shapes, strict=True))
+        reach = np.repeat(np.sqrt(6 / np.array(network.sizes[:-1])), counts)
+        if warm:
+            reach *= _WARM_SHARE
+        elif network.activation == "sigmoid":
+            reach[:] = _SIGMOID_RANGE
+        self._reach, self._centre = reach.astype(np.float32), network.weights.copy() if warm else None
+        shares = (np.ones(len(y)) if network.class_weights is None else network.class_weights[y]) / len(y)
+        inputs = np.column_stack([X, np.ones(len(X))])
+        self._blocks = [
+            (np.ascontiguousarray(inputs[rows].T, np.float32), y[rows], shares[rows].astype(np.float32))
+            for rows in (slice(first, first + _BLOCK_ROWS) for first in range(0, len(y), _BLOCK_ROWS))
+        ]
+
+    def __call__(self, points: np.ndarray) -> np.ndarray:
+        weights = self.weights_at(points)
+        layers = [
+            weights[:, start:stop].reshape(-1, *shape).swapaxes(1, 2) for start, stop, shape in self._layout
+        ]
+        layers[0] = np.ascontiguousarray(layers[0])
+        total = np.zeros(len(points))
+        for inputs, y, shares in self._blocks:
+            total += row_losses(self._logits(layers, inputs), y, self.network.loss) @ shares
+        return total
+
+    def weights_at(self, points: np.ndarray) -> np.ndarray:
+        weights = points.astype(np.float32)
+        weights *= self._reach
+        return weights if self._centre is None else weights + self._centre
+
+    def network_at(self, point: np.ndarray) -> DenseNetwork:
+        return replace(self.network, weights=self.weights_at(point))
+
+    def _logits(self, layers: list[np.ndarray], inputs: np.ndarray) -> np.ndarray:
+        """Layers (member, out, in + 1) and inputs (in + 1, row), biases last, give (member, output, row)."""
+        sizes, members, rows = self.network.sizes, len(layers[0]), inputs.shape[1]
+        logits = np.empty((members, sizes[-1], rows), np.float32)
+        step = max(1, _BLOCK_VALUES // (max(sizes[1:]) * rows))
+        for some in (slice(first, first + step) for first in range(0, members, step)):
+            values = (layers[0][some].reshape(-1, len(inputs)) @ inputs).reshape(-1, sizes[1], rows)
+            for layer in layers[1:]:
+                values = layer[some, :, :-1] @ self._activate(values)
+                values += layer[some, :, -1:]
+            logits[some] = values
+        return logits
+
+    def _activate(self, sums: np.ndarray) -> np.ndarray:
+        return np.maximum(sums, 0, out=sums) if self.network.activation == "relu" else _sigmoid_in_place(sums)
+
+
+def row_losses(logits: np.ndarray, y: np.ndarray, loss: str) -> np.ndarray:
+    """A network's `loss` for each (member, row), from `logits` (member, output, row), which it overwrites."""
+    if logits.shape[1] == 1:
+        against = logits[:, 0]
+        against *= (1 - 2 * y).astype(np.float32)
+        if loss == "squared":
+            return 0.5 * np.square(_sigmoid_in_place(against))
+        return np.maximum(against, 0) + np.log(1 + np.exp(-np.abs(against)))
+    logits -= logits.max(axis=1, keepdims=True)
+    odds, rows = np.exp(logits), np.arange(len(y))
+    if loss == "squared":
+        error = odds / odds.sum(axis=1, keepdims=True)
+        error[:, y, rows] -= 1
+        return 0.25 * np.square(error).sum(axis=1)
+    return np.log(odds.sum(axis=1)) - logits[:, y, rows]
+
+
+def _sigmoid_in_place(values: np.ndarray) -> np.ndarray:
+    values *= 0.5
+    np.tanh(values, out=values)
+    values += 1
+    values *= 0.5
+    return values

@@ -1,0 +1,1 @@
+"""Feature selectors. Each `select(X, y)` takes rows without blanks and returns column numbers in order."""
