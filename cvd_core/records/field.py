@@ -4,6 +4,7 @@ import math
 import re
 import unicodedata
 from dataclasses import asdict, dataclass
+from functools import cached_property
 from typing import Any, Literal
 
 NO_YES = ("no", "yes")
@@ -22,7 +23,8 @@ class Field:
     """A number in `unit`, or a category whose value is its index in `levels`.
 
     `low` and `high` bound what is possible, not what is normal. `other_units` pairs a unit with the factor
-    that turns it into `unit`. `level_synonyms` has one tuple of other words for each level.
+    that turns it into `unit`. `level_synonyms` has one tuple of other words for each level. A category
+    whose levels have no order, such as a site, is not `ordered`.
     """
 
     name: str
@@ -32,6 +34,7 @@ class Field:
     high: float | None = None
     decimals: int = 0
     levels: tuple[str, ...] = ()
+    ordered: bool = True
     stage: str = ""
     required: bool = False
     zero_is_blank: bool = False
@@ -68,13 +71,13 @@ class Field:
 
     def code(self, word: str) -> float | None:
         """The canonical value of a level or one of its synonyms; None for any other word."""
-        if word in self.levels:
-            return float(self.levels.index(word))
-        simple = simplify(word)
-        for index, level in enumerate(self.levels):
-            if simple in map(simplify, (level, *(self.level_synonyms[index] if self.level_synonyms else ()))):
-                return float(index)
-        return None
+        return self._codes.get(word, self._codes.get(simplify(word)))
+
+    @cached_property
+    def _codes(self) -> dict[str, float]:
+        codes = {simplify(word): float(at) for at, words in enumerate(self.level_synonyms) for word in words}
+        codes |= {simplify(level): float(at) for at, level in enumerate(self.levels)}
+        return codes | {level: float(at) for at, level in enumerate(self.levels)}
 
     def as_json(self) -> dict[str, Any]:
         return asdict(self)

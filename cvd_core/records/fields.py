@@ -20,7 +20,9 @@ def _list(words: str) -> tuple[str, ...]:
     return tuple(words.split(", ")) if words else ()
 
 
-def _number(name: str, label: str, unit: str, low: float, high: float, stage: str, synonyms: str, **rest: Any) -> Field:
+def _number(
+    name: str, label: str, unit: str, low: float, high: float, stage: str, synonyms: str, **rest: Any
+) -> Field:
     return Field(name, label, unit, low, high, stage=stage, synonyms=_list(synonyms), **rest)
 
 
@@ -31,7 +33,9 @@ def _category(name: str, label: str, stage: str, synonyms: str, levels: dict[str
     )
 
 
-def _yes_no(name: str, label: str, stage: str, synonyms: str, help: str = "", no: str = "", yes: str = "") -> Field:
+def _yes_no(
+    name: str, label: str, stage: str, synonyms: str, help: str = "", no: str = "", yes: str = ""
+) -> Field:
     words = (f"n, false, f, absent, absence, negative{no}", f"y, true, t, present, presence, positive{yes}")
     return _category(name, label, stage, synonyms, dict(zip(NO_YES, words, strict=True)), help=help)
 
@@ -74,15 +78,14 @@ _DECLARED = (
     _yes_no("exercise_angina", "Angina on exercise test", "exercise",
             "exang, exng, ex angina, exercise-induced angina"),
     _number("st_depression_mm", "ST depression", "mm", -5, 10, "exercise", "oldpeak, st dep, exercise st depression",
-            decimals=1, other_units=(("mV", 10.0),),
-            help="At peak exercise, relative to rest. Elevation is negative."),
+            decimals=1, help="At peak exercise, relative to rest. Elevation is negative."),
     _category("st_slope", "ST slope", "exercise", "slope, slp, slope of st, st segment slope, peak st slope",
               {"upsloping": "up, upslope, ascending", "flat": "horizontal",
                "downsloping": "down, downslope, descending"},
               help="At peak exercise."),
     _category("calcified_vessels", "Calcified vessels", "imaging",
               "ca, caa, number of vessels fluro, num major vessels, number of major vessels, major vessels",
-              {"0": "none, zero", "1": "one", "2": "two", "3": "three"},
+              {"0": "zero", "1": "one", "2": "two", "3": "three"},
               help="Major vessels with calcium on fluoroscopy. Not narrowed vessels."),
     _category("thallium", "Thallium scan", "imaging", "thal, thall, thallium test, perfusion scan",
               {"normal": "", "fixed defect": "fixed", "reversible defect": "reversible, reversable, reversable defect"}),
@@ -122,7 +125,7 @@ _DECLARED = (
               {"White": "caucasian", "Black": "african american, black or african american",
                "other": "asian, hispanic, latino, south asian, east asian, american indian or alaska native, "
                         "native hawaiian or other pacific islander"},
-              help="Used only by the Pooled Cohort Equations."),
+              ordered=False, help="Used only by the Pooled Cohort Equations."),
     _category("region", "SCORE2 risk region", "guideline", "score2 region, risk region",
               {"low": "low risk", "moderate": "moderate risk", "high": "high risk", "very high": "very high risk"},
               help="The ESC's risk region of the patient's country."),
@@ -132,6 +135,16 @@ OUTCOME = _yes_no("disease", "Obstructive coronary disease", "outcome",
                   "target, num, outcome, output, label, class, diagnosis, condition, heart disease, cad, ahd",
                   "At least 50% narrowing of a coronary artery at angiography.",
                   no=", healthy, normal, no disease, <50", yes=", disease, diseased, sick, cad, >50")
+
+GLUCOSE = _number("fasting_glucose_high", "Fasting glucose", "mg/dL", 20, 1500, "resting", "",
+                  zero_is_blank=True, other_units=(("mmol/L", 18.016), ("g/L", 100.0)))
+"""Stands in for the yes-or-no field where a table holds the measurement itself."""
+HIGH_GLUCOSE_MG_DL = 120
+
+IDENTIFIER = Field("id", "Identifier", synonyms=_list(
+    "patient id, mrn, patient number, patient no, pid, subject id, record id, case id, study id, "
+    "hospital number, nhs number, patient, subject"))
+HOSPITAL = Field("hospital", "Hospital", synonyms=_list("site, centre, center, dataset"))
 # fmt: on
 
 FIELDS: dict[str, Field] = {field.name: field for field in _DECLARED}

@@ -1,0 +1,106 @@
+"""Learns what a column of a UCI copy means, from the original values of the patients in its rows."""
+
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+
+from cvd_core.records.decoding import decode, is_impossible
+from cvd_core.records.field import NO_YES, Field
+from cvd_core.records.fields import OUTCOME
+from cvd_core.records.joining import agree
+from cvd_core.records.plan import ColumnPlan, holds_measurements
+
+_AGREEMENT = 0.9
+_AGREEMENT_IF_UNNAMED = 0.98
+_ROWS_FOR_A_SECOND_CODE = 5
+_MOST_CODES = 30
+
+
+def learn(plan: ColumnPlan, original: np.ndarray, joined: np.ndarray) -> ColumnPlan:
+    """`plan` with the codes or the scale that the `joined` rows prove; unchanged if they prove none."""
+    assert plan.field
+    if plan.codes:
+        return plan
+    if holds_measurements(plan):
+        return plan if plan.field.levels else _learn_scale(plan, plan.field, original, joined)
+    return replace(plan, codes=_learn_codes(plan, plan.field, original, joined, _AGREEMENT))
+
+
+def identify(plan: ColumnPlan, field: Field, original: np.ndarray, joined: np.ndarray) -> ColumnPlan | None:
+    """The plan of an unnamed column if it holds the category `field`."""
+    if len(plan.column.texts) > _MOST_CODES:
+        return None
+    known = original[joined & ~np.isnan(original)].astype(int)
+    if len(known) - np.bincount(known, minlength=1).max() < 3:
+        return None
+    codes = _learn_codes(replace(plan, field=field), field, original, joined, _AGREEMENT_IF_UNNAMED)
+    found = replace(plan, field=field, codes=codes)
+    read = decode(found).values[plan.column.index]
+    same = (read == original)[joined & ~np.isnan(original)]
+    return found if same.mean() >= _AGREEMENT_IF_UNNAMED else None
+
+
+def _learn_scale(plan: ColumnPlan, field: Field, original: np.ndarray, joined: np.ndarray) -> ColumnPlan:
+    """Tries the field's units and tenths. An impossible number that stands only for blanks is a blank."""
+    column = plan.column
+    numbers = column.numbers[column.index]
+    both = joined & (np.nan_to_num(numbers) != 0) & ~np.isnan(original)
+    if both.any() and agree(numbers[both] * plan.factor, original[both], field.name).mean() < _AGREEMENT:
+        for unit, factor in (*field.units.items(), (field.unit, 0.1)):
+            if agree(numbers[both] * factor, original[both], field.name).mean() >= _AGREEMENT:
+                plan = replace(plan, unit=unit, factor=factor)
+    fills = set(column.index[joined & np.isnan(original)]) - set(column.index[joined & ~np.isnan(original)])
+    return replace(
+        plan,
+        codes={
+            column.tokens[at]: np.nan
+            for at in fills
+            if column.numbers[at] < 0 and is_impossible(column.numbers[at], field)
+        },
+    )
+
+
+def _learn_codes(
+    plan: ColumnPlan, field: Field, original: np.ndarray, joined: np.ndarray, agreement: float
+) -> dict[str, float]:
+    column = plan.column
+    token_of_text, tokens = pd.factorize(np.array(column.tokens, object))
+    rows = joined & ~column.blank[column.index]
+    n_levels = len(field.levels)
+    levels = np.nan_to_num(original[rows], nan=n_levels).astype(int)
+    table = np.zeros((len(tokens), n_levels + 1), int)
+    np.add.at(table, (token_of_text[column.index[rows]], levels), 1)
+    counts, blanks = table[:, :-1], table[:, -1]
+
+    as_words = {
+        at: int(value) for at, token in enumerate(tokens) if (value := _as_word(token, field)) is not None
+    }
+    learnt = _likeliest(counts, many_to_one=field is OUTCOME)
+    by_words, by_join = (sum(counts[pair] for pair in each.items()) for each in (as_words, learnt))
+    misread = sum(counts[at].sum() for at in as_words) - by_words
+    if by_join < agreement * counts.sum():
+        return {}
+    if misread <= 1 and 2 * by_words > counts.sum():
+        meanings = (learnt if field is OUTCOME else {}) | as_words
+    else:
+        meanings = learnt
+    codes = {tokens[at]: float(level) for at, level in meanings.items()}
+    numeric = set(token_of_text[~np.isnan(column.numbers)])
+    stand_for_blanks = (at for at in numeric - set(meanings) if blanks[at] and not counts[at].any())
+    return codes | {tokens[at]: np.nan for at in stand_for_blanks}
+
+
+def _as_word(token: str, field: Field) -> float | None:
+    return float(token) if field.levels == NO_YES and token in ("0", "1") else field.code(token)
+
+
+def _likeliest(counts: np.ndarray, many_to_one: bool) -> dict[int, int]:
+    """Each code's level, from (code, level) counts. A rare second code for a level is a slip of the pen."""
+    meanings = {}
+    for code, level in enumerate(counts.argmax(axis=1).tolist()):
+        rows = counts[code, level]
+        established = many_to_one or rows >= _ROWS_FOR_A_SECOND_CODE or code == counts[:, level].argmax()
+        if established and 2 * rows > counts[code].sum():
+            meanings[code] = level
+    return meanings

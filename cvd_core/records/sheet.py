@@ -1,0 +1,152 @@
+"""A table as text, whatever its format. A column holds each distinct text once, so it is parsed once."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from cvd_core import limits
+from cvd_core.errors import InputError
+from cvd_core.records.field import simplify
+from cvd_core.records.numbers import decimal_mark, is_blank, parse_numbers
+
+CELLS = limits.Limit("cells", 50_000_000)
+DOCUMENT_BYTES = limits.Limit("bytes of workbook or JSON text", 256 * 1024**2)
+_TEXTS_SAMPLED = 200
+
+
+@dataclass(frozen=True, eq=False)
+class Column:
+    """Row `r` holds `texts[index[r]]`. `numbers`, `blank`, `tokens` and `counts` run along `texts`."""
+
+    heading: str
+    texts: pa.Array
+    index: np.ndarray
+    decimal_mark: str = ""
+
+    @classmethod
+    def of(cls, heading: str, cells: pa.DictionaryArray) -> "Column":
+        return cls(heading, pc.utf8_trim_whitespace(cells.dictionary), cells.indices.to_numpy())
+
+    @cached_property
+    def numbers(self) -> np.ndarray:
+        return parse_numbers(self.texts, self.decimal_mark)
+
+    @cached_property
+    def blank(self) -> np.ndarray:
+        return is_blank(self.texts)
+
+    @cached_property
+    def tokens(self) -> list[str]:
+        """One spelling for all the ways to write a word or a number."""
+        pairs = zip(self.texts.to_pylist(), self.numbers.tolist(), strict=True)
+        return [simplify(text if np.isnan(number) else str(number)) for text, number in pairs]
+
+    @cached_property
+    def counts(self) -> np.ndarray:
+        return np.bincount(self.index, minlength=len(self.texts))
+
+    @cached_property
+    def empty(self) -> np.ndarray:
+        """For each text, whether nothing at all was typed."""
+        return pc.binary_length(self.texts).to_numpy() == 0
+
+
+@dataclass(frozen=True)
+class Sheet:
+    """`surplus` and `short` list the rows, from 0, that had more or fewer cells than the header."""
+
+    name: str
+    columns: tuple[Column, ...]
+    notes: tuple[str, ...] = ()
+    surplus: np.ndarray = field(default_factory=lambda: np.empty(0, int))
+    short: np.ndarray = field(default_factory=lambda: np.empty(0, int))
+
+    @property
+    def n_rows(self) -> int:
+        return len(self.columns[0].index)
+
+
+def check_size(rows: int, columns: int, name: str) -> None:
+    limits.ROWS.check(rows, name)
+    limits.COLUMNS.check(columns, name)
+    CELLS.check(rows * columns, name)
+
+
+def sheet_of_rows(name: str, headings: Sequence[str], rows: Sequence[Sequence[str]]) -> Sheet:
+    """A sheet from rows of text, which may be shorter than the header."""
+    check_size(len(rows), len(headings), name)
+    cells = ([row[at] if at < len(row) else "" for row in rows] for at in range(len(headings)))
+    return sheet_of_columns(
+        name, headings, [pa.array(each, pa.string()).dictionary_encode() for each in cells]
+    )
+
+
+def sheet_of_columns(name: str, headings: Sequence[str], cells: Sequence[pa.DictionaryArray]) -> Sheet:
+    """A sheet with distinct headings, one decimal mark, and no column that has neither heading nor cells."""
+    columns = [
+        Column.of(" ".join(heading.split()), each) for heading, each in zip(headings, cells, strict=True)
+    ]
+    columns = [column for column in columns if column.heading or not column.empty.all()]
+    if not columns or not len(columns[0].index):
+        raise InputError(f"{name} has no rows of data.")
+    mark = decimal_mark(text for column in columns for text in column.texts[:_TEXTS_SAMPLED].to_pylist())
+    named: dict[str, Column] = {}
+    for place, column in enumerate(columns, 1):
+        heading = column.heading or f"column {place}"
+        while heading in named:
+            heading += f" #{place}"
+        named[heading] = replace(column, heading=heading, decimal_mark=mark)
+    return Sheet(name, tuple(named.values()))
+
+
+def without_empty_rows(sheet: Sheet) -> Sheet:
+    """Leave out rows where nothing was typed, and the header where it is repeated."""
+    empty = _rows_where_all(sheet, [column.empty for column in sheet.columns])
+    headers = [pc.equal(c.texts, c.heading).to_numpy(zero_copy_only=False) for c in sheet.columns]
+    dropped = np.union1d(empty, _rows_where_all(sheet, headers))
+    if not len(dropped):
+        return sheet
+    if len(dropped) == sheet.n_rows:
+        raise InputError(f"{sheet.name} has no rows of data.")
+    kept = np.delete(np.arange(sheet.n_rows), dropped)
+    return replace(
+        sheet,
+        columns=tuple(take_rows(column, kept) for column in sheet.columns),
+        surplus=np.flatnonzero(np.isin(kept, sheet.surplus)),
+        short=np.flatnonzero(np.isin(kept, sheet.short)),
+    )
+
+
+def _rows_where_all(sheet: Sheet, flags: list[np.ndarray]) -> np.ndarray:
+    if not all(each.any() for each in flags):
+        return np.empty(0, int)
+    rows = np.arange(sheet.n_rows)
+    for column, each in zip(sheet.columns, flags, strict=True):
+        rows = rows[each[column.index[rows]]]
+    return rows
+
+
+def take_rows(column: Column, rows: np.ndarray) -> Column:
+    index, used = pd.factorize(column.index[rows])
+    return replace(column, texts=column.texts.take(used), index=index)
+
+
+def distinct_rows(columns: Sequence[Column]) -> tuple[np.ndarray, np.ndarray]:
+    """The first row of each group of rows that agree in `columns`, and each row's group."""
+    key, size = np.zeros(len(columns[0].index), np.int64), 1
+    for column in columns:
+        if size * len(column.texts) >= 2**62:
+            key, kinds = pd.factorize(key)
+            size = len(kinds)
+        key *= len(column.texts)
+        key += column.index
+        size *= len(column.texts)
+    group, kinds = pd.factorize(key, size_hint=1024)
+    first = np.empty(len(kinds), int)
+    first[group[::-1]] = np.arange(len(group))[::-1]
+    return first, group
