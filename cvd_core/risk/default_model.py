@@ -1,6 +1,6 @@
 """The default model: an additive logistic model that averages over whatever was not measured."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from typing import NamedTuple
 
 import numpy as np
@@ -13,6 +13,7 @@ from cvd_core.records.fields import STAGES
 from cvd_core.risk.joint import Joint, outcome_probability, posterior
 from cvd_core.risk.joint_fit import JointFit, Recipe
 from cvd_core.risk.ramps import Ramps
+from cvd_core.risk.subsets import Subsets
 from cvd_core.systems.base import System, Table
 from cvd_core.systems.rows import Rows
 
@@ -75,22 +76,21 @@ class DefaultRiskModel(System):
         low, high = 1 / (1 + against * factor), 1 / (1 + against / factor)
         return Estimates(probability, low, high, likelihood < self.least_usual_)
 
-    def plausible_values(self, row: np.ndarray, field: int) -> tuple[np.ndarray, np.ndarray]:
-        """The values that a blank in `row` stands for, and their chances given the other fields."""
-        ramps, present = next(_blocks(self.joint_, self._columns(row[None])))
-        chances = posterior(self.joint_.evidence(ramps, present))[0]
-        return self.joint_.chances_of_values(field, chances[:, 0])
+    def plausible_values(self, row: np.ndarray, field: int, risk: float) -> tuple[np.ndarray, np.ndarray]:
+        """The values that a blank in `row` stands for, and their chances given the other fields.
 
-    def with_only(self, rows: np.ndarray, players: np.ndarray) -> Callable[[np.ndarray], np.ndarray]:
-        """A function from masks (mask, player) to each row's probability (mask, row) with all else blank.
-
-        `players` (row, player) names each row's fields by position.
+        `risk` is the row's probability in the population at hand, where the outcome may be rarer.
         """
+        ramps, present = next(_blocks(self.joint_, self._columns(row[None])))
+        chances = posterior(self.joint_.evidence(ramps, present))[0].reshape(2, -1)
+        chances *= [[1 - risk], [risk]] / chances.sum(axis=1, keepdims=True)
+        return self.joint_.chances_of_values(field, chances.ravel())
+
+    def subsets(self, rows: np.ndarray, players: np.ndarray) -> Subsets:
+        """`players` (row, player) names by position the fields of each row that may be kept or blanked."""
         columns = self._columns(rows)
         added = self.joint_.evidence_by_field(self.joint_.ramps(columns), ~np.isnan(columns))
-        added = np.take_along_axis(added, players[None], axis=2)
-        prior = self.joint_.prior[:, None, None]
-        return lambda masks: outcome_probability(posterior(added @ masks.T + prior)[0]).T
+        return Subsets(self.joint_.prior, np.take_along_axis(added, players[None], axis=2))
 
     def _estimate_block(self, ramps: np.ndarray, present: np.ndarray) -> np.ndarray:
         chances, likelihood = posterior(self.joint_.evidence(ramps, present))
