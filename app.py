@@ -1,21 +1,32 @@
 """Navigation and theme."""
 
+import sys
+
 import streamlit as st
 
-from cvd_ui import frame
+from cvd_ui import access, frame, server
 
-st.set_page_config(page_title="CVD Dashboard", layout="wide")
-page = st.navigation(
-    [
-        st.Page("pages/patient.py", title="Patient", default=True),
-        st.Page("pages/cardiac_mri.py", title="Cardiac MRI"),
-        st.Page("pages/report.py", title="Report"),
-        st.Page("pages/cohort.py", title="Cohort"),
-        st.Page("pages/models.py", title="Models"),
-        st.Page("pages/train.py", title="Train"),
-        st.Page("pages/optimizer_lab.py", title="Optimizer lab"),
-        st.Page("pages/papers.py", title="Papers"),
-    ],
-    position="top",
-)
-frame.run(page)
+PAGES = {
+    "patient": "Patient",
+    "cardiac_mri": "Cardiac MRI",
+    "report": "Report",
+    "cohort": "Cohort",
+    "models": "Models",
+    "train": "Train",
+    "optimizer_lab": "Optimizer lab",
+    "papers": "Papers",
+}
+
+
+def main() -> None:
+    st.set_page_config(page_title="CVD Dashboard", layout="wide")
+    if access.admit():
+        pages = [st.Page(f"pages/{name}.py", title=title) for name, title in PAGES.items()]
+        frame.run(st.navigation(pages, position="top"))
+
+
+app = st.App(main, **server.settings())
+if __name__ == "__main__":
+    server.run(app, *sys.argv[1:])
+else:
+    server.refuse_unsafe_address(st.get_option("server.address"))

@@ -1,5 +1,6 @@
 import pytest
 
+from cvd_ui.server import UNEXPECTED
 from tests.browser import driver
 
 
@@ -27,7 +28,7 @@ def page(browser, dashboard):
     page.get_by_role("button", name="New case").wait_for()
     driver.settle(page)
     yield page
-    crashes = page.get_by_test_id("stException").count()
+    crashes = page.get_by_text(UNEXPECTED).count()
     page.context.close()
     assert not crashes
     assert [url for url in requested if not url.startswith((dashboard, "data:", "blob:"))] == []

@@ -8,6 +8,7 @@ import nibabel
 import numpy as np
 
 from cvd_core.errors import InputError
+from cvd_core.paths import public_data
 
 
 @dataclass(frozen=True)
@@ -21,7 +22,13 @@ class Patient:
     spacing_mm: tuple[float, float, float]
 
 
-def read_patients(root: Path) -> list[Patient]:
+def read_patients(root: Path | None = None) -> list[Patient]:
+    if root is None:
+        if (data := public_data()) is None:
+            raise InputError(
+                "Name a folder of ACDC patients, or set CVD_DATA to the folder that holds acdc/."
+            )
+        root = data / "acdc" / "train"
     folders = sorted({path.parent for path in root.glob("*/*_gt.nii.gz")})
     if not folders:
         raise InputError(f"{root} has no patient folders with masks named *_gt.nii.gz.")

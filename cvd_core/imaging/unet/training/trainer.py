@@ -11,6 +11,7 @@ from torch import Tensor, nn
 
 from cvd_core.errors import InputError
 from cvd_core.imaging.unet import weights
+from cvd_core.imaging.unet.runtime import has_fast_bfloat16
 from cvd_core.imaging.unet.training import augment
 from cvd_core.imaging.unet.training.acdc import Patient
 from cvd_core.imaging.unet.training.bank import Bank
@@ -74,7 +75,8 @@ def _check_same_recipe(path: Path, header: dict, recipe: Recipe) -> None:
 
 class _Run:
     def __init__(self, bank: Bank, device: torch.device) -> None:
-        self.bank, self.recipe, self.on_gpu = bank, bank.recipe, device.type == "cuda"
+        self.bank, self.recipe, on_gpu = bank, bank.recipe, device.type == "cuda"
+        self.in_bfloat16 = on_gpu or has_fast_bfloat16()
         torch.manual_seed(self.recipe.seed)  # Layers draw their first weights and dropout from this.
         self.network: nn.Module = weights.build(asdict(self.recipe))
         self.network.to(device, memory_format=torch.channels_last)  # type: ignore[call-overload]
@@ -85,12 +87,12 @@ class _Run:
             self.rate,
             weight_decay=self.recipe.weight_decay,
             fused=True,
-            capturable=self.on_gpu,
+            capturable=on_gpu,
         )
 
     def step(self) -> None:
         images, labels, linked = augment.batch(self.bank, self.rolls)
-        with torch.autocast("cuda", torch.bfloat16, enabled=self.on_gpu, cache_enabled=False):
+        with torch.autocast(images.device.type, torch.bfloat16, self.in_bfloat16, cache_enabled=False):
             scores = self.network(images.contiguous(memory_format=torch.channels_last), linked)
         self.optimizer.zero_grad()
         loss(scores.contiguous(), labels, dice_only=self.recipe.is_papers).backward()
