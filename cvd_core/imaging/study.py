@@ -4,14 +4,11 @@ from __future__ import annotations
 
 import math
 from dataclasses import dataclass, replace
-from typing import TYPE_CHECKING
 
 import numpy as np
 
 from cvd_core.errors import InputError
-
-if TYPE_CHECKING:
-    from cvd_core.imaging.readers.sources import DicomSource, NiftiSource
+from cvd_core.imaging.sources import DicomSource, NiftiSource
 
 PIXEL_MM = (0.1, 6.0)
 SLICE_MM = (0.1, 60.0)
@@ -118,6 +115,19 @@ class Study:
     """What exports need in order to put a mask back on the input's own grid."""
 
     @property
+    def input_shape(self) -> tuple[int, ...]:
+        """The shape of the exported mask, whose axes are in the input's own order."""
+        source = self.source
+        return (source.to_file_grid(self.pixels) if isinstance(source, NiftiSource) else self.pixels).shape
+
+    @property
+    def input_spacing_mm(self) -> tuple[float | None, float | None, float | None]:
+        """(x, y, slice), where x is the first in-plane axis of the input."""
+        x_mm, y_mm, slice_mm = self.geometry.spacing_mm
+        swapped = isinstance(self.source, NiftiSource) and self.source.order[0] > self.source.order[1]
+        return (y_mm, x_mm, slice_mm) if swapped else (x_mm, y_mm, slice_mm)
+
+    @property
     def warnings(self) -> tuple[str, ...]:
         """What the geometry itself says against the volumes."""
         pitch_mm, thickness_mm = self.geometry.slice_mm, self.geometry.thickness_mm
@@ -130,14 +140,20 @@ class Study:
 
     def with_spacing(self, pixel_mm: float | None = None, slice_mm: float | None = None) -> Study:
         """The same study with the spacings that the user gave."""
+        check_spacing(pixel_mm, slice_mm)
         geometry = self.geometry
         if pixel_mm is not None:
-            check_within(pixel_mm, PIXEL_MM, "The pixel size", "mm")
             geometry = replace(geometry, pixel_mm=(pixel_mm, pixel_mm))
         if slice_mm is not None:
-            check_within(slice_mm, SLICE_MM, "The distance between slices", "mm")
             geometry = replace(geometry, slice_mm=slice_mm)
         return replace(self, geometry=geometry)
+
+
+def check_spacing(pixel_mm: float | None, slice_mm: float | None) -> None:
+    if pixel_mm is not None:
+        check_within(pixel_mm, PIXEL_MM, "The pixel size", "mm")
+    if slice_mm is not None:
+        check_within(slice_mm, SLICE_MM, "The distance between slices", "mm")
 
 
 def within(value: float | None, bounds: tuple[float, float]) -> float | None:

@@ -7,6 +7,7 @@ from pathlib import Path
 from cvd_core import limits
 from cvd_core.errors import InputError
 from cvd_core.files import InputFile
+from cvd_core.imaging.readers.wording import listed
 
 _CLUTTER = {"__macosx", "thumbs.db", "desktop.ini", "dicomdir"}
 
@@ -36,18 +37,23 @@ def paths_under(path: Path) -> list[Path]:
     return sorted((file for file in found if file.is_file()), key=lambda file: name_order(str(file)))
 
 
-def files_under(path: Path) -> list[InputFile]:
-    """`paths_under` in memory. A folder's files are named from the folder down, as in a zip of it."""
-    paths = paths_under(path)
-    if path.is_file():
-        return [InputFile.read(path)]
-    if not paths:
-        raise InputError(f"The folder {path} has no files.")
-    limits.UNPACKED_BYTES.check(sum(file.stat().st_size for file in paths), str(path))
-    top = path.resolve().name.lstrip(".")
-    return [
-        InputFile(f"{top}/{file.relative_to(path).as_posix()}", InputFile.read(file).data) for file in paths
-    ]
+def files_under(*paths: Path) -> list[InputFile]:
+    """`paths_under` each path, in memory. A folder's files are named from the folder down, as in a zip."""
+    named = [(_name(file, path), file) for path in paths for file in paths_under(path)]
+    source = listed(map(str, paths))
+    if not named:
+        raise InputError(f"There are no files in {source}.")
+    limits.FILES.check(len(named), source)
+    limits.UNPACKED_BYTES.check(sum(file.stat().st_size for _, file in named), source)
+    return [InputFile(name, InputFile.read(file).data) for name, file in named]
+
+
+def _name(file: Path, top: Path) -> str:
+    """Bytes that are not UTF-8 are replaced, since the name goes on into JSON and CSV."""
+    name = (
+        file.name if file == top else f"{top.resolve().name.lstrip('.')}/{file.relative_to(top).as_posix()}"
+    )
+    return name.encode(errors="replace").decode()
 
 
 def _refuse_folder(error: OSError) -> None:

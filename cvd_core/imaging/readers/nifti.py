@@ -11,12 +11,11 @@ from cvd_core.errors import InputError
 from cvd_core.files import InputFile
 from cvd_core.imaging.readers import nifti_geometry
 from cvd_core.imaging.readers.bounds import check_shape
-from cvd_core.imaging.readers.nifti_file import NiftiFile
+from cvd_core.imaging.readers.nifti_file import LABEL_INTENT, NiftiFile
 from cvd_core.imaging.readers.options import ReadOptions
 from cvd_core.imaging.readers.wording import listed, two_patients
 from cvd_core.imaging.study import HEIGHT_CM, WEIGHT_KG, Patient, Study, within
 
-LABEL_INTENT = 1002
 _MASK_NAME = re.compile(r"(^|[/_.-])(gt|mask|seg|segmentation|labels?)\.nii(\.gz)?$", re.IGNORECASE)
 _ACDC_NAME = re.compile(r"(?:^|/)(patient\d+)_[^/]*$", re.IGNORECASE)
 
@@ -37,11 +36,15 @@ def read_nifti(files: Sequence[InputFile], info: Sequence[InputFile], options: R
     return Study(pixels, geometry, _patient(info), notes=tuple(notes), source=source)
 
 
+def is_mask_name(name: str) -> bool:
+    return bool(_MASK_NAME.search(name))
+
+
 def _choose_images(files: Sequence[InputFile]) -> tuple[list[NiftiFile], list[str]]:
     patients = {match[1].lower() for file in files if (match := _ACDC_NAME.search(file.name))}
     if len(patients) > 1:
         raise two_patients(patients)
-    opened = [NiftiFile.open(file) for file in files if not _MASK_NAME.search(file.name)]
+    opened = [NiftiFile.open(file) for file in files if not is_mask_name(file.name)]
     images = [image for image in opened if image.header["intent_code"] != LABEL_INTENT]
     if not images:
         raise InputError(f"{files[0].name} is a mask, not an image. Give the study that it belongs to.")

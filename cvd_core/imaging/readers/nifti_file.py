@@ -16,6 +16,7 @@ from cvd_core.files import InputFile
 from cvd_core.imaging.readers.kinds import is_gzip
 from cvd_core.imaging.readers.wording import damaged
 
+LABEL_INTENT = 1002
 _STREAM_ERRORS = (EOFError, OSError, isal_zlib.error)
 _MOST_DEFLATE_RATIO = 1032
 _MOST_HEADER_BYTES = 16 * 1024**2

@@ -7,7 +7,7 @@ from nibabel.nifti1 import Nifti1Header
 from nibabel.quaternions import fillpositive, quat2mat
 
 from cvd_core.imaging.readers.options import ChoiceError, ReadOptions
-from cvd_core.imaging.readers.sources import NiftiSource
+from cvd_core.imaging.sources import NiftiSource
 from cvd_core.imaging.study import PIXEL_MM, SLICE_MM, Choice, Geometry, within
 
 SPACING_TOLERANCE = 0.01
@@ -33,13 +33,19 @@ def stored_affine(header: Nifti1Header) -> np.ndarray | None:
     return affine if np.isfinite(affine).all() and np.linalg.det(affine[:3, :3]) != 0 else None
 
 
+def real_affine(header: Nifti1Header) -> np.ndarray | None:
+    """A unit-scale affine is a placeholder, and places nothing."""
+    affine = stored_affine(header)
+    return None if affine is None or _is_unit(np.linalg.norm(affine[:3, :3], axis=0)) else affine
+
+
 def same_place(one: Nifti1Header, other: Nifti1Header) -> bool:
     """Whether two files' affines agree, where both have one."""
     a, b = stored_affine(one), stored_affine(other)
     if a is None or b is None:
         return True
     shift_mm = np.linalg.norm(a[:3, 3] * mm_per_unit(one) - b[:3, 3] * mm_per_unit(other))
-    return bool(np.allclose(_unit_axes(a), _unit_axes(b), atol=0.02) and shift_mm < _SAME_ORIGIN_MM)
+    return bool(np.allclose(unit_axes(a), unit_axes(b), atol=0.02) and shift_mm < _SAME_ORIGIN_MM)
 
 
 def mm_per_unit(header: Nifti1Header) -> float:
@@ -73,7 +79,7 @@ def arrangement(header: Nifti1Header, shape: tuple[int, ...], spacing_mm: np.nda
     affine = stored_affine(header)
     if affine is None:
         return NiftiSource(block, (*in_plane, through), (False, False, False))
-    axes = _unit_axes(affine)
+    axes = unit_axes(affine)
     right, down = _SCREEN_AXES[np.abs(axes[through]).argmax()]
     (x, y), (x_sign, y_sign) = max(
         product(permutations(in_plane), product((1, -1), repeat=2)),
@@ -91,7 +97,7 @@ def geometry(
     unset = _is_unit(spacing_mm / mm_per_unit(header))
     plausible = within(x_mm, PIXEL_MM) and within(y_mm, PIXEL_MM) and not unset
     slice_unset = unset or (slice_mm == 1 and shape[order[2]] < _SHORTEST_STACK_MM)
-    directions, origin_mm = _placement(header, shape, source)
+    directions, origin_mm = placement(header, shape, source)
     return Geometry(
         pixel_mm=(x_mm, y_mm) if plausible else None,
         slice_mm=None if slice_unset else within(slice_mm, SLICE_MM),
@@ -101,18 +107,18 @@ def geometry(
     )
 
 
-def _placement(
+def placement(
     header: Nifti1Header, shape: tuple[int, ...], source: NiftiSource
 ) -> tuple[tuple[tuple[float, ...], ...] | None, tuple[float, ...]]:
-    """The study's directions and origin. A unit-scale affine is a placeholder, and places nothing."""
-    affine = stored_affine(header)
-    if affine is None or _is_unit(np.linalg.norm(affine[:3, :3], axis=0)):
+    """The study's directions and origin."""
+    affine = real_affine(header)
+    if affine is None:
         return None, Geometry.origin_mm
     first_voxel = np.zeros(3)
     directions = []
     for axis, flipped in zip(source.order, source.flips, strict=True):
         first_voxel[axis] = shape[axis] - 1 if flipped else 0
-        directions.append(tuple((_unit_axes(affine)[axis] * (-1 if flipped else 1)).tolist()))
+        directions.append(tuple((unit_axes(affine)[axis] * (-1 if flipped else 1)).tolist()))
     origin_mm = (affine[:3, :3] @ first_voxel + affine[:3, 3]) * mm_per_unit(header)
     return tuple(directions), tuple(origin_mm.tolist())
 
@@ -145,7 +151,7 @@ def _qform(header: Nifti1Header) -> np.ndarray:
     return affine
 
 
-def _unit_axes(affine: np.ndarray) -> np.ndarray:
+def unit_axes(affine: np.ndarray) -> np.ndarray:
     """One row for each of the file's spatial axes."""
     return (affine[:3, :3] / np.linalg.norm(affine[:3, :3], axis=0)).T
 

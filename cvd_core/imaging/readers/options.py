@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from cvd_core.errors import InputError
-from cvd_core.imaging.study import Choice
+from cvd_core.imaging.study import Choice, check_spacing
 
 
 @dataclass(frozen=True)
@@ -17,6 +17,9 @@ class ReadOptions:
     """Either pixdim or affine, for a NIfTI header in which the two disagree."""
     stack: str | None = None
     """The `value` of one of `Study.stacks`."""
+
+    def __post_init__(self) -> None:
+        check_spacing(self.pixel_mm, self.slice_mm)
 
 
 class ChoiceError(InputError):

@@ -4,7 +4,7 @@ import math
 import re
 from collections.abc import Sequence
 from dataclasses import replace
-from importlib import import_module
+from itertools import takewhile
 
 import numpy as np
 
@@ -35,24 +35,20 @@ def read_study(files: Sequence[InputFile], options: ReadOptions | None = None) -
         names = listed(sorted(file.name for file in unused))
         study = _noted(study, f"Left out {counted(len(unused), 'other file')}: {names}.")
     study = _with_given_spacing(_finite(study), options)
-    return replace(study, name=study_name(files[0].name))
-
-
-def import_readers(files: Sequence[InputFile]) -> None:
-    """Import the libraries that `read_study` may need for these files, ahead of a timed reading."""
-    names = {file.name.casefold().rpartition(".")[2] for file in files}
-    if names & {"gz", "nii", "zip"}:
-        import_module(f"{__package__}.nifti")
-    if names & {"png", "jpg", "jpeg"}:
-        import_module(f"{__package__}.picture")
-    if names - {"gz", "nii", "cfg", "png", "jpg", "jpeg"}:
-        import_module(f"{__package__}.dicom.reader")
+    return replace(study, name=_shared_name(files) or study.patient.id or "Study")
 
 
 def study_name(file_name: str) -> str:
     """The top folder's name, or else the file's without its extension."""
     top, slash, _ = file_name.partition("/")
     return top if slash else re.sub(r"(?i)(?<=.)\.(nii(\.gz)?|zip|dcm|ima|png|jpe?g)$", "", top)
+
+
+def _shared_name(files: Sequence[InputFile]) -> str:
+    """The whole words that the files' names begin with."""
+    words = [re.findall(r"[^_ -]+[_ -]*", study_name(file.name) + "_") for file in files]
+    shared = takewhile(lambda column: len(set(column)) == 1, zip(*words, strict=False))
+    return "".join(column[0] for column in shared).rstrip("_ -")
 
 
 def _read_images(

@@ -8,8 +8,8 @@ import numpy as np
 from cvd_core.imaging.readers.bounds import IMAGES
 from cvd_core.imaging.readers.dicom.attributes import Attributes
 from cvd_core.imaging.readers.dicom.file import PARSE_ERRORS, DicomFile
-from cvd_core.imaging.readers.sources import ImageReference
 from cvd_core.imaging.readers.wording import damaged
+from cvd_core.imaging.sources import ImageReference
 
 ORIENTATION_TOLERANCE = 0.02
 AXIAL = (1.0, 0.0, 0.0, 0.0, 1.0, 0.0)

@@ -14,12 +14,12 @@ from cvd_core.imaging.readers.dicom.file import DicomFile, open_files
 from cvd_core.imaging.readers.dicom.grid import Grid, build_grid, trigger_times_ms
 from cvd_core.imaging.readers.dicom.image import Image, images_in
 from cvd_core.imaging.readers.dicom.loops import find_loops
-from cvd_core.imaging.readers.dicom.patient import patient_of, refuse_two_patients
+from cvd_core.imaging.readers.dicom.patient import patient_of, refuse_two_patients, valid_date
 from cvd_core.imaging.readers.dicom.stacks import Stack, find_stacks
 from cvd_core.imaging.readers.dicom.volume import off_grid_slices, read_volume, slice_positions_mm
 from cvd_core.imaging.readers.options import ChoiceError, ReadOptions
-from cvd_core.imaging.readers.sources import CARRIED_KEYWORDS, LPS_TO_RAS, DicomSource
 from cvd_core.imaging.readers.wording import counted, damaged, listed
+from cvd_core.imaging.sources import CARRIED_KEYWORDS, LPS_TO_RAS, DicomSource
 from cvd_core.imaging.study import HEART_RATE_BPM, PIXEL_MM, SLICE_MM, Choice, Geometry, Study, within
 
 _MS_A_MINUTE = 60_000
@@ -80,10 +80,9 @@ def _usable_images(files: list[DicomFile]) -> tuple[list[Image], list[str]]:
 def _why_unusable(file: DicomFile) -> str:
     attributes, kind = file.attributes, UID(file.class_uid).name
     if file.pixel_data is None:
-        if not kind or "Image Storage" in kind or not attributes.text("SeriesInstanceUID"):
-            if "Directory" not in kind:
-                raise damaged(file.name, "it ends before its pixels")
-        return kind.removesuffix(" Storage")
+        if "Image Storage" in kind or not (attributes.text("SeriesInstanceUID") or "Directory" in kind):
+            raise damaged(file.name, "it ends before its pixels")
+        return kind.removesuffix(" Storage") or "no image"
     modality = attributes.text("Modality")
     if modality not in ("MR", "OT", ""):
         return f"modality {modality}, not MR"
@@ -124,7 +123,10 @@ def _stack_notes(stacks: list[Stack], choices: tuple[Choice, ...], chosen: int) 
 def _source(grid: Grid) -> DicomSource:
     text = grid.model.first.attributes.text
     return DicomSource(
-        attributes={keyword: text(keyword) for keyword in CARRIED_KEYWORDS},
+        attributes={
+            keyword: "" if keyword.endswith("Date") and not valid_date(text(keyword)) else text(keyword)
+            for keyword in CARRIED_KEYWORDS
+        },
         positions_mm=slice_positions_mm(grid),
         images=tuple(tuple(image.reference for image in loop.images) for loop in grid.loops),
         resampled=off_grid_slices(grid),

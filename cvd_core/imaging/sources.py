@@ -41,6 +41,10 @@ class ImageReference:
     instance_uid: str
     frame_number: int | None
 
+    @property
+    def key(self) -> tuple[str, int | None]:
+        return self.instance_uid, self.frame_number
+
 
 @dataclass(frozen=True)
 class DicomSource:

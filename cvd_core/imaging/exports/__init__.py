@@ -1,0 +1,1 @@
+"""What a study and its mask are written as."""
