@@ -1,5 +1,6 @@
 """The patient record, declared once. The form, the readers, the explanations and the docs draw on it."""
 
+from collections.abc import Iterable
 from typing import Any
 
 from cvd_core.records.field import NO_YES, Field
@@ -149,3 +150,8 @@ HOSPITAL = Field("hospital", "Hospital", synonyms=_list("site, centre, center, d
 
 FIELDS: dict[str, Field] = {field.name: field for field in _DECLARED}
 MODEL_FIELDS: tuple[str, ...] = tuple(field.name for field in _DECLARED if field.stage in STAGES)
+
+
+def are_clinical(fields: Iterable[Field]) -> bool:
+    """Whether `fields` are all declared here, and not the columns of a user's own cohort."""
+    return all(FIELDS.get(field.name) == field for field in fields)

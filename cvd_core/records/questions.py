@@ -98,8 +98,12 @@ def _listed(words: Sequence[str]) -> str:
     return ", ".join(words[:_MOST_LISTED]) + (", ..." if len(words) > _MOST_LISTED else "")
 
 
+def note_on_unread(plan: ColumnPlan) -> str:
+    return f"{question(plan)} It was not read. {remedy(plan)}"
+
+
 def notes_on_columns(plans: Sequence[ColumnPlan]) -> list[str]:
-    notes = [f"{question(plan)} It was not read. {remedy(plan)}" for plan in plans if plan.is_open]
+    notes = [note_on_unread(plan) for plan in plans if plan.is_open]
     if unused := [plan.heading for plan in plans if plan.field is None and not plan.by_user]:
         notes.append(f"Columns not used: {_listed(unused)}.")
     return notes

@@ -14,7 +14,7 @@ from cvd_core.records.copies import Copy, recognise
 from cvd_core.records.copy_notices import describe_copy
 from cvd_core.records.decoding import decode
 from cvd_core.records.field import Field
-from cvd_core.records.fields import FIELDS, HOSPITAL, IDENTIFIER, OUTCOME
+from cvd_core.records.fields import FIELDS, HOSPITAL, IDENTIFIER, OUTCOME, are_clinical
 from cvd_core.records.options import ReadOptions
 from cvd_core.records.plan import TEXT_FIELDS, ColumnPlan, plan_columns, settle
 from cvd_core.records.questions import check_clear, notes_on_columns
@@ -89,7 +89,7 @@ def read_copy(file: InputFile) -> Records | None:
 
 def target_fields(fields: Sequence[Field] | None) -> tuple[Field, ...]:
     """Everything that a column can be read as."""
-    if fields is None or all(FIELDS.get(field.name) == field for field in fields):
+    if fields is None or are_clinical(fields):
         return (IDENTIFIER, *FIELDS.values(), OUTCOME, HOSPITAL)
     return tuple(fields) if any(field.name == IDENTIFIER.name for field in fields) else (IDENTIFIER, *fields)
 

@@ -17,8 +17,6 @@ from cvd_core.records.headings import Vocabulary
 from cvd_core.records.numbers import is_ambiguous
 from cvd_core.records.sheet import Column, Sheet, without_empty_rows
 
-EXTENSIONS = ("csv", "tsv", "txt", "xlsx", "json", "jsonl", "data", "dat")
-
 _JSON_START = re.compile(r'\s*(\{|\[\s*[\[{\]"\d])')
 _OLD_OFFICE = b"\xd0\xcf\x11\xe0"
 _LOSES_DIGITS = r"^(0\d+|\d{16,})$"

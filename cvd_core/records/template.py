@@ -1,9 +1,9 @@
 """A table to fill in, with every column that the reader knows."""
 
-import pandas as pd
+from collections.abc import Sequence
 
-from cvd_core.records.fields import FIELDS
-from cvd_core.records.spreadsheet import to_csv
+from cvd_core.records.field import Field
+from cvd_core.records.fields import FIELDS, are_clinical
 
 _EXAMPLE = {
     "age": 58, "sex": "female", "chest_pain": "atypical angina", "resting_bp_mmhg": 136,
@@ -16,6 +16,12 @@ _EXAMPLE = {
 }  # fmt: skip
 
 
-def template_csv() -> bytes:
-    """The header, and one made-up row that shows how values are written."""
+def template_csv(fields: Sequence[Field] | None = None) -> bytes:
+    """The header, and one made-up row that shows how values are written; for a user's `fields`, no row."""
+    import pandas as pd
+
+    from cvd_core.records.spreadsheet import to_csv
+
+    if fields and not are_clinical(fields):
+        return to_csv(pd.DataFrame(columns=list(dict.fromkeys(["id", *(field.name for field in fields)]))))
     return to_csv(pd.DataFrame([{"id": "example", **{name: _EXAMPLE[name] for name in FIELDS}}]))

@@ -1,0 +1,1 @@
+"""The upload widget and the parts of the Cohort page."""
