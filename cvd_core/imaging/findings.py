@@ -3,14 +3,15 @@
 from dataclasses import asdict, dataclass, field, replace
 from typing import Any
 
+from cvd_core.case import Case
 from cvd_core.errors import InputError
 from cvd_core.imaging.checks import Flag, quality_flags
 from cvd_core.imaging.edits import describe
 from cvd_core.imaging.measurements import table, volumes
-from cvd_core.imaging.measurements.bullseye import Bullseye, bullseye
-from cvd_core.imaging.measurements.heart import Heart, heart_of
-from cvd_core.imaging.measurements.walls import trace
-from cvd_core.imaging.pattern.verdict import Pattern
+from cvd_core.imaging.measurements.bullseye import Bullseye
+from cvd_core.imaging.measurements.heart import Heart
+from cvd_core.imaging.measurements.measured import measure
+from cvd_core.imaging.pattern.verdict import Pattern, pattern_of, withheld
 from cvd_core.imaging.reading import Reading
 from cvd_core.imaging.study import HEIGHT_CM, WEIGHT_KG, Study, check_within
 
@@ -35,14 +36,14 @@ class Findings:
     notes: tuple[str, ...]
     """What reading left out, and what this input cannot give."""
     heart_found: bool = False
-    flags: tuple[Flag, ...] = (Flag("heart", NO_HEART),)
+    flags: tuple[Flag, ...] = (Flag("heart", NO_HEART, failed=True),)
     values: volumes.Values = field(default_factory=lambda: dict.fromkeys(volumes.NAMES))
     rows: tuple[table.Row, ...] = ()
     ed_frame: int | None = None
     es_frame: int | None = None
     curve: volumes.VolumeCurve | None = None
     bullseye: Bullseye | None = None
-    pattern: Pattern = Pattern("withheld", "No pattern is given, as no heart was found.")
+    pattern: Pattern = field(default_factory=lambda: withheld("no heart was found"))
 
     @property
     def warnings(self) -> tuple[str, ...]:
@@ -90,28 +91,34 @@ def findings(
         mismatches=tuple(header.disagreements(patient_id, sex, age)),
         notes=study.notes,
     )
-    heart = heart_of(reading)
-    if heart is None:
-        return found
     bsa_m2 = volumes.body_surface_m2(height_cm or header.height_cm, weight_kg or header.weight_kg)
-    walls = {frame: trace(heart, frame) for frame in heart.key_frames}
-    first, *others = walls.values()
-    segments = bullseye(first, others[0] if others else None, study.geometry, reading.anterior_clockwise)
-    values = volumes.measure(heart, bsa_m2)
-    if segments and heart.ed is not None:
-        values["max_wall_thickness_mm"] = max(segment.thickness_mm or 0 for segment in segments.segments)
-    flags = quality_flags(reading, heart, walls, values)
+    measured = measure(reading, bsa_m2)
+    if measured is None:
+        return found
+    heart, flags, age_years = measured.heart, quality_flags(reading, measured), age or header.age_years
     return replace(
         found,
         heart_found=True,
         notes=(*_limits(study, heart), *study.notes),
         flags=flags,
-        values=values,
-        rows=table.rows(values, found.sex, age or header.age_years),
+        values=measured.values,
+        rows=table.rows(measured.values, found.sex, age_years),
         ed_frame=heart.ed,
         es_frame=heart.es,
         curve=volumes.volume_curve(heart),
-        bullseye=segments,
+        bullseye=measured.bullseye,
+        pattern=pattern_of(measured, flags, age_years),
+    )
+
+
+def case_findings(case: Case) -> Findings | None:
+    """The findings of a case's MRI, with the details of its record; None if it has no MRI."""
+    if case.mri is None:
+        return None
+    record = case.record
+    sex = SEXES[int(record["sex"])] if "sex" in record else None
+    return findings(
+        case.mri, record.get("height_cm"), record.get("weight_kg"), sex, record.get("age"), case.patient_id
     )
 
 

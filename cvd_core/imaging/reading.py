@@ -12,7 +12,7 @@ from cvd_core.imaging.unet.result import BACKGROUND, Segmentation
 
 @dataclass(frozen=True, eq=False)
 class Reading:
-    """Never changed in place: an edit gives a new reading that shares the pixels. Masks are (x, y, slice, frame).
+    """An edit gives a new reading that shares this one's pixels. Masks are (x, y, slice, frame).
 
     `anterior_clockwise` is the reader's answer where the files do not give the orientation: with x to the
     right and y downwards, is the anterior wall the next one clockwise from the septum?

@@ -1,6 +1,6 @@
 """Published adult ranges by sex, with papillary muscles counted as cavity.
 
-docs/mri-measurements.md says what each figure was checked against. A value with no entry has no checked range.
+docs/mri-measurements.md says what each was checked against. A value with no entry has no checked range.
 """
 
 from dataclasses import dataclass

@@ -42,7 +42,7 @@ def body_surface_m2(height_cm: float | None, weight_kg: float | None) -> float |
     return math.sqrt(height_cm * weight_kg / 3600) if height_cm and weight_kg else None
 
 
-def measure(heart: Heart, bsa_m2: float | None) -> Values:
+def values_of(heart: Heart, bsa_m2: float | None) -> Values:
     values = _ventricle(heart, "lv") | _ventricle(heart, "rv") | _areas(heart) | _rates(volume_curve(heart))
     values["lv_mass_g"] = mass_g(heart, heart.key_frames[0])
     values["heart_rate_bpm"] = heart.geometry.heart_rate_bpm

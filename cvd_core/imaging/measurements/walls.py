@@ -20,8 +20,8 @@ _THINNEST_WALL_PIXELS = 0.35
 class Walls:
     """One frame's `slices`, from base to apex. Lengths are in mm, or in pixels where no spacing is known.
 
-    `thickness` is (slice, ray), NaN where the ring is open; `towards_rv` is (slice, 2), a unit vector in x and
-    y, or zero where the slice has no right ventricle.
+    `thickness` is (slice, ray), NaN where the ring is open; `towards_rv` is (slice, 2), a unit vector in
+    x and y, or zero where the slice has no right ventricle.
     """
 
     slices: np.ndarray
