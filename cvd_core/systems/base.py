@@ -14,8 +14,9 @@ from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.utils.validation import check_is_fitted
 
 from cvd_core.errors import InputError
+from cvd_core.optimizers.contract import check_choice
 from cvd_core.systems.encoding import Encoder
-from cvd_core.systems.registry import EFFORTS, check_choice
+from cvd_core.systems.registry import EFFORTS
 from cvd_core.systems.rows import Rows
 from cvd_core.systems.storable import Storable
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
-from cvd_core.errors import InputError
+from cvd_core.optimizers.contract import check_choice
 
 if TYPE_CHECKING:
     from cvd_core.records.field import Field
@@ -49,14 +49,9 @@ def make_system(
     name: str, fields: Sequence["Field"], effort: str = "quick", seed: int = 0, **options: Any
 ) -> Any:
     """An unfitted scikit-learn classifier for a table of `fields`. `options` are the system's parameters."""
-    check_choice("system", name, tuple(SYSTEMS))
+    check_choice("system", name, SYSTEMS)
     check_choice("effort", effort, EFFORTS)
     system = SYSTEMS[name].load()(fields=tuple(fields), effort=effort, seed=seed)
     for option in options:
-        check_choice(f"option of {name}", option, tuple(system.get_params()))
+        check_choice(f"option of {name}", option, system.get_params())
     return system.set_params(**options)
-
-
-def check_choice(what: str, value: object, choices: Sequence[str]) -> None:
-    if value not in choices:
-        raise InputError(f"Unknown {what} {value!r}; choose from {', '.join(choices)}.")

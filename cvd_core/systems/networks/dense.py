@@ -51,6 +51,12 @@ class DenseNetwork(Network):
         return X @ matrix + bias
 
     def gradient(self, X: np.ndarray, y: np.ndarray, rng: Noise = None) -> tuple[float, np.ndarray]:
+        return self.backpropagate(X, y, rng)[:2]
+
+    def backpropagate(
+        self, X: np.ndarray, y: np.ndarray, rng: Noise = None
+    ) -> tuple[float, np.ndarray, np.ndarray]:
+        """The loss, its gradient, and its derivative by the first layer's sums (rows, units)."""
         layers, flat = self.layers(self.weights), np.empty_like(self.weights)
         inputs, backwards = [X], []
         for index, (matrix, bias) in enumerate(layers[:-1]):
@@ -62,7 +68,7 @@ class DenseNetwork(Network):
             by_matrix[:], by_bias[:] = inputs[index].T @ delta, delta.sum(axis=0)
             if index:
                 delta = backwards[index - 1](np.dot(delta, layers[index][0].T))
-        return loss, flat
+        return loss, flat, delta
 
     def _activate(self, sums: np.ndarray) -> np.ndarray:
         return np.maximum(sums, 0) if self.activation == "relu" else sigmoid(sums)

@@ -6,7 +6,7 @@ from typing import TypeVar
 
 import numpy as np
 
-from cvd_core.errors import InputError
+from cvd_core.optimizers.contract import check_choice
 
 Batch = TypeVar("Batch")
 _Direction = Callable[[np.ndarray], np.ndarray]
@@ -54,8 +54,7 @@ def descend(
     weight_decay: float = 0.0,
 ) -> Iterator[float]:
     """Take one step per batch, changing the flat `weights` in place, and yield the loss before each step."""
-    if method not in GRADIENT_METHODS:
-        raise InputError(f"Unknown gradient method {method!r}; choose from {', '.join(GRADIENT_METHODS)}.")
+    check_choice("gradient method", method, GRADIENT_METHODS)
     direction = GRADIENT_METHODS[method](weights, momentum)
     for batch in batches:
         loss, slope = gradient(batch)

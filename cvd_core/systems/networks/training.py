@@ -3,7 +3,6 @@
 import math
 from collections.abc import Iterator
 from dataclasses import dataclass
-from itertools import islice
 
 import numpy as np
 
@@ -18,7 +17,10 @@ _CURVE_ROWS = 1_000
 
 @dataclass(frozen=True)
 class Schedule:
-    """The network is checked every `check_every` epochs; `patience` counts checks without improvement."""
+    """The network is checked every `check_every` epochs; `patience` counts checks without improvement.
+
+    What is checked and kept is a moving average of the weights, in which the past has the share `averaging`.
+    """
 
     epochs: int
     batch_size: int
@@ -26,6 +28,7 @@ class Schedule:
     method: str = "adam"
     momentum: float = 0.0
     weight_decay: float = 0.0
+    averaging: float = 0.0
     check_every: int = 1
     patience: float = math.inf
 
@@ -54,10 +57,15 @@ def run_epochs(network: Network, rows: Rows, schedule: Schedule, rng: np.random.
         schedule.momentum,
         schedule.weight_decay,
     )
-    for epoch in range(1, schedule.epochs + 1):
-        list(islice(steps, per_epoch))
-        if epoch % schedule.check_every == 0 or epoch == schedule.epochs:
+    average = network.weights.copy()
+    for step, _ in enumerate(steps, 1):
+        average += (1 - min(schedule.averaging, step / (step + 4))) * (network.weights - average)
+        epoch, unfinished = divmod(step, per_epoch)
+        if not unfinished and (epoch % schedule.check_every == 0 or epoch == schedule.epochs):
+            latest, network.weights[:] = network.weights.copy(), average
             yield epoch
+            network.weights[:] = latest
+    network.weights[:] = average
 
 
 @np.errstate(all="ignore")
