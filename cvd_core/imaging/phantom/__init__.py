@@ -1,0 +1,1 @@
+"""The demonstration study: a generated, beating heart whose volumes are known."""
