@@ -51,8 +51,8 @@ def recognise(plans: list[ColumnPlan]) -> Copy | None:
         first, group = distinct_rows([plan.column for plan in plans if _is_learnt(plan)])
         distinct = _on_rows(plans, first)
         patients = join_surely(_values(distinct, KEYS))
-    patients = join_closely(_values(_learnt(distinct, patients), MODEL_FIELDS))
-    if len(set(patients[patients >= 0])) < FEWEST_PATIENTS:
+    patients = join_closely(_values(_learnt(distinct, patients), tuple(_LEARNT)))
+    if len(set(patients[patients >= 0])) < FEWEST_PATIENTS or not _is_most(patients, group):
         return None
     return Copy(_like(_learnt(distinct, patients), plans), first, group, patients)
 

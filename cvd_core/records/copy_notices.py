@@ -23,9 +23,9 @@ def describe_copy(copy: Copy, values: dict[str, np.ndarray], warnings: Remarks) 
 
     n_rows, n_joined = len(copy.group), int(joined[copy.group].sum())
     notes = [
-        f"This is a copy of the UCI Heart Disease data: {n_joined:,} of its {n_rows:,} rows match the bundled "
-        "cohort, and its codes were learnt from that match. These are the model's own training patients, so "
-        "results on them are no test of the model."
+        f"This is a copy of the UCI Heart Disease data: {n_joined:,} of its {n_rows:,} rows match the "
+        "bundled cohort, and its codes were learnt from that match. These are the model's own training "
+        "patients, so results on them are no test of the model."
     ]
     notes += [note for plan in copy.plans if (note := _on_codes(plan))]
     if duplicates := n_rows - int(unrepeated.sum()):
@@ -64,7 +64,7 @@ def _on_codes(plan: ColumnPlan) -> str:
     contrary = [token for token, value in codes.items() if field.code(token) not in (None, value)]
     if field is OUTCOME and (contrary or codes.get("0") == 1):
         healthy = " or ".join(token for token, value in codes.items() if value == 0)
-        return f'The label is inverted: in "{plan.heading}", {healthy} means no disease. It is read the right way.'
+        return f'The label is inverted: in "{plan.heading}", {healthy} means no disease.'
     if contrary and field.name == "chest_pain":
         return (
             f'"{plan.heading}" spells out UCI\'s documented chest-pain names, which run the wrong way: its '

@@ -5,7 +5,10 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 
 from cvd_core.records.field import Field, simplify
-from cvd_core.records.fields import FIELDS, GLUCOSE
+from cvd_core.records.fields import FIELDS, GLUCOSE, HOSPITAL, IDENTIFIER, OUTCOME
+
+CLINICAL_COLUMNS = (IDENTIFIER, *FIELDS.values(), OUTCOME, HOSPITAL)
+"""Everything that a column of patient records can be read as."""
 
 _UNIT_SPELLINGS = {
     "years": ("year", "yrs", "yr", "y", "a"),
@@ -69,3 +72,6 @@ class Vocabulary:
                 return match
         match = self._simple.get(simplify(_REMARK.sub("", heading)))
         return match if match and match.field.levels else None
+
+
+CLINICAL_VOCABULARY = Vocabulary(CLINICAL_COLUMNS)

@@ -14,6 +14,8 @@ KEYS = ("age", "resting_bp_mmhg", "cholesterol_mg_dl", "max_heart_rate", "st_dep
 _SURE_BITS = 12
 """Agreement that chance gives once in 4,096 pairs of patients."""
 _CONFLICT_BITS = 8
+_BOTH_BLANK_BITS = 0.1
+"""Only enough to break a tie."""
 
 
 @cache
@@ -43,7 +45,7 @@ def join_surely(values: Mapping[str, np.ndarray]) -> np.ndarray:
     bits, conflicts = _evidence(values)
     bits[conflicts > 0] = 0
     best = bits.max(axis=1)
-    alone = (bits == best[:, None]).sum(axis=1) <= 2  # the evidence of a few patients is identical
+    alone = (bits == best[:, None]).sum(axis=1) == 1
     return np.where((best >= _SURE_BITS) & alone, bits.argmax(axis=1), -1)
 
 
@@ -65,7 +67,7 @@ def _converted(values: np.ndarray) -> bool:
 
 
 def _evidence(values: Mapping[str, np.ndarray]) -> tuple[np.ndarray, np.ndarray]:
-    """(row, patient): the bits of agreement, and the number of fields that differ. A blank does neither."""
+    """(row, patient): the bits of agreement, and the number of fields that differ, blanks aside."""
     shape = (len(next(iter(values.values()))), len(originals()["age"]))
     bits, conflicts = np.zeros(shape, np.float32), np.zeros(shape, np.int8)
     for name, column in values.items():
@@ -73,6 +75,7 @@ def _evidence(values: Mapping[str, np.ndarray]) -> tuple[np.ndarray, np.ndarray]
         distinct, index = np.unique(column, return_inverse=True)
         same = agree(distinct[:, None], original, name)
         surprise = -np.log2(same.sum(axis=1).clip(min=1) / np.isfinite(original).sum())
-        bits += (same * surprise[:, None]).astype(np.float32)[index]
+        both_blank = np.isnan(distinct)[:, None] & np.isnan(original)
+        bits += (same * surprise[:, None] + _BOTH_BLANK_BITS * both_blank).astype(np.float32)[index]
         conflicts += (~same & np.isfinite(distinct)[:, None] & np.isfinite(original))[index]
     return bits, conflicts

@@ -42,7 +42,7 @@ def identify(plan: ColumnPlan, field: Field, original: np.ndarray, joined: np.nd
 
 
 def _learn_scale(plan: ColumnPlan, field: Field, original: np.ndarray, joined: np.ndarray) -> ColumnPlan:
-    """Tries the field's units and tenths. An impossible number that stands only for blanks is a blank."""
+    """Tries the field's units and tenths. A negative number that stands only for blanks is a blank."""
     column = plan.column
     numbers = column.numbers[column.index]
     both = joined & (np.nan_to_num(numbers) != 0) & ~np.isnan(original)
@@ -50,15 +50,9 @@ def _learn_scale(plan: ColumnPlan, field: Field, original: np.ndarray, joined: n
         for unit, factor in (*field.units.items(), (field.unit, 0.1)):
             if agree(numbers[both] * factor, original[both], field.name).mean() >= _AGREEMENT:
                 plan = replace(plan, unit=unit, factor=factor)
-    fills = set(column.index[joined & np.isnan(original)]) - set(column.index[joined & ~np.isnan(original)])
-    return replace(
-        plan,
-        codes={
-            column.tokens[at]: np.nan
-            for at in fills
-            if column.numbers[at] < 0 and is_impossible(column.numbers[at], field)
-        },
-    )
+    sentinels = np.flatnonzero(is_impossible(column.numbers, field) & (column.numbers < 0))
+    for_blanks = np.setdiff1d(sentinels, column.index[~np.isnan(original)])
+    return replace(plan, codes={column.tokens[at]: np.nan for at in for_blanks})
 
 
 def _learn_codes(
@@ -73,22 +67,20 @@ def _learn_codes(
     np.add.at(table, (token_of_text[column.index[rows]], levels), 1)
     counts, blanks = table[:, :-1], table[:, -1]
 
-    as_words = {
-        at: int(value) for at, token in enumerate(tokens) if (value := _as_word(token, field)) is not None
-    }
+    words = [_as_word(token, field) for token in tokens]
+    as_words = {at: int(value) for at, value in enumerate(words) if value is not None}
     learnt = _likeliest(counts, many_to_one=field is OUTCOME)
     by_words, by_join = (sum(counts[pair] for pair in each.items()) for each in (as_words, learnt))
-    misread = sum(counts[at].sum() for at in as_words) - by_words
     if by_join < agreement * counts.sum():
         return {}
-    if misread <= 1 and 2 * by_words > counts.sum():
-        meanings = (learnt if field is OUTCOME else {}) | as_words
-    else:
-        meanings = learnt
-    codes = {tokens[at]: float(level) for at, level in meanings.items()}
-    numeric = set(token_of_text[~np.isnan(column.numbers)])
-    stand_for_blanks = (at for at in numeric - set(meanings) if blanks[at] and not counts[at].any())
-    return codes | {tokens[at]: np.nan for at in stand_for_blanks}
+    words_hold = counts[list(as_words)].sum() - by_words <= 1 and 2 * by_words >= counts.sum()
+    meanings = {at: level for at, level in learnt.items() if field is OUTCOME or not words_hold}
+    meanings |= as_words if words_hold else {}
+    # Among words that mean what they say, one strange word is a slip, not the copy's word for a blank.
+    numeric = np.isin(np.arange(len(tokens)), token_of_text[~np.isnan(column.numbers)])
+    for_blanks = (counts.sum(axis=1) == 0) & (blanks > (words_hold & ~numeric))
+    codes = {tokens[at]: np.nan for at in np.flatnonzero(for_blanks)}
+    return codes | {tokens[at]: float(level) for at, level in meanings.items()}
 
 
 def _as_word(token: str, field: Field) -> float | None:

@@ -43,7 +43,7 @@ def is_ambiguous(text: str) -> bool:
 
 
 def parse_numbers(texts: pa.Array, mark: str) -> np.ndarray:
-    """The value of each text; NaN if it is not a number, or is "1,234" where the decimal `mark` is unknown."""
+    """Each text's value; NaN if it is not a number, or is "1,234" where the decimal `mark` is unknown."""
     if mark != ",":
         try:
             return _finite(texts)

@@ -9,7 +9,13 @@ import numpy as np
 from cvd_core.errors import InputError
 from cvd_core.records.field import NO_YES, Field, simplify
 from cvd_core.records.fields import HOSPITAL, IDENTIFIER, OUTCOME
-from cvd_core.records.headings import Vocabulary, measured, unit_spellings
+from cvd_core.records.headings import (
+    CLINICAL_COLUMNS,
+    CLINICAL_VOCABULARY,
+    Vocabulary,
+    measured,
+    unit_spellings,
+)
 from cvd_core.records.options import BLANK, ReadOptions
 from cvd_core.records.sheet import Column, Sheet
 
@@ -50,7 +56,7 @@ class ColumnPlan:
 def plan_columns(sheet: Sheet, fields: Sequence[Field], options: ReadOptions) -> list[ColumnPlan]:
     """What the headings and the user say. The cells are not looked at yet."""
     _check_headings(sheet, options)
-    vocabulary = Vocabulary(fields)
+    vocabulary = CLINICAL_VOCABULARY if fields is CLINICAL_COLUMNS else Vocabulary(fields)
     chosen = {heading: _named(name, fields, vocabulary) for heading, name in options.columns.items()}
     matches = {column.heading: vocabulary.match(column.heading) for column in sheet.columns}
     closest: dict[str, float] = {field.name: -1 for field, _ in chosen.values() if field}

@@ -24,6 +24,13 @@ class Remarks:
         if flags.any():
             self.add({1: sentence}, flags.astype(np.int8))
 
+    def add_at(self, rows: np.ndarray, sentence: str) -> None:
+        if len(rows):
+            self.add_where(np.isin(np.arange(self._n_rows), rows), sentence)
+
+    def extend(self, other: "Remarks") -> None:
+        self._parts += other._parts
+
     def series(self, numbered: bool = False) -> pd.Series:
         """Each row's sentences, or "". If `numbered`, they start with the row's number, counted from 1."""
         if not self._parts:

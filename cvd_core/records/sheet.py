@@ -1,6 +1,6 @@
-"""A table as text, whatever its format. A column holds each distinct text once, so it is parsed once."""
+"""A table as text, whatever its format. A text that a column repeats is held once, and parsed once."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 
@@ -14,9 +14,7 @@ from cvd_core.errors import InputError
 from cvd_core.records.field import simplify
 from cvd_core.records.numbers import decimal_mark, is_blank, parse_numbers
 
-CELLS = limits.Limit("cells", 50_000_000)
-DOCUMENT_BYTES = limits.Limit("bytes of workbook or JSON text", 256 * 1024**2)
-_TEXTS_SAMPLED = 200
+_TEXTS_SAMPLED = 100
 
 
 @dataclass(frozen=True, eq=False)
@@ -29,8 +27,21 @@ class Column:
     decimal_mark: str = ""
 
     @classmethod
-    def of(cls, heading: str, cells: pa.DictionaryArray) -> "Column":
-        return cls(heading, pc.utf8_trim_whitespace(cells.dictionary), cells.indices.to_numpy())
+    def of(cls, heading: str, cells: pa.Array) -> "Column":
+        if isinstance(cells, pa.DictionaryArray):
+            return cls(heading, pc.utf8_trim_whitespace(cells.dictionary), cells.indices.to_numpy())
+        return cls(heading, pc.utf8_trim_whitespace(cells), np.arange(len(cells)))
+
+    @property
+    def one_text_per_row(self) -> bool:
+        """Then `texts` is in the order of the rows, and was perhaps never searched for repeats."""
+        return len(self.texts) == len(self.index)
+
+    def without_repeats(self) -> "Column":
+        if not self.one_text_per_row:
+            return self
+        cells = self.texts.dictionary_encode()
+        return replace(self, texts=cells.dictionary, index=cells.indices.to_numpy())
 
     @cached_property
     def numbers(self) -> np.ndarray:
@@ -74,7 +85,7 @@ class Sheet:
 def check_size(rows: int, columns: int, name: str) -> None:
     limits.ROWS.check(rows, name)
     limits.COLUMNS.check(columns, name)
-    CELLS.check(rows * columns, name)
+    limits.CELLS.check(rows * columns, name)
 
 
 def sheet_of_rows(name: str, headings: Sequence[str], rows: Sequence[Sequence[str]]) -> Sheet:
@@ -86,29 +97,31 @@ def sheet_of_rows(name: str, headings: Sequence[str], rows: Sequence[Sequence[st
     )
 
 
-def sheet_of_columns(name: str, headings: Sequence[str], cells: Sequence[pa.DictionaryArray]) -> Sheet:
-    """A sheet with distinct headings, one decimal mark, and no column that has neither heading nor cells."""
+def sheet_of_columns(name: str, headings: Sequence[str], cells: Sequence[pa.Array]) -> Sheet:
+    """A sheet with distinct headings. A column that proves no decimal mark takes that of the others."""
     columns = [
         Column.of(" ".join(heading.split()), each) for heading, each in zip(headings, cells, strict=True)
     ]
     columns = [column for column in columns if column.heading or not column.empty.all()]
     if not columns or not len(columns[0].index):
         raise InputError(f"{name} has no rows of data.")
-    mark = decimal_mark(text for column in columns for text in column.texts[:_TEXTS_SAMPLED].to_pylist())
+    marks = [decimal_mark(column.texts[:_TEXTS_SAMPLED].to_pylist()) for column in columns]
+    proven = set(marks) - {""}
+    usual_mark = proven.pop() if len(proven) == 1 else ""
     named: dict[str, Column] = {}
-    for place, column in enumerate(columns, 1):
+    for place, (column, mark) in enumerate(zip(columns, marks, strict=True), 1):
         heading = column.heading or f"column {place}"
         while heading in named:
             heading += f" #{place}"
-        named[heading] = replace(column, heading=heading, decimal_mark=mark)
+        named[heading] = replace(column, heading=heading, decimal_mark=mark or usual_mark)
     return Sheet(name, tuple(named.values()))
 
 
 def without_empty_rows(sheet: Sheet) -> Sheet:
     """Leave out rows where nothing was typed, and the header where it is repeated."""
-    empty = _rows_where_all(sheet, [column.empty for column in sheet.columns])
-    headers = [pc.equal(c.texts, c.heading).to_numpy(zero_copy_only=False) for c in sheet.columns]
-    dropped = np.union1d(empty, _rows_where_all(sheet, headers))
+    empty = _rows_where_all(sheet, lambda column: column.empty)
+    headers = _rows_where_all(sheet, lambda c: pc.equal(c.texts, c.heading).to_numpy(zero_copy_only=False))
+    dropped = np.union1d(empty, headers)
     if not len(dropped):
         return sheet
     if len(dropped) == sheet.n_rows:
@@ -122,12 +135,13 @@ def without_empty_rows(sheet: Sheet) -> Sheet:
     )
 
 
-def _rows_where_all(sheet: Sheet, flags: list[np.ndarray]) -> np.ndarray:
-    if not all(each.any() for each in flags):
-        return np.empty(0, int)
+def _rows_where_all(sheet: Sheet, test: Callable[[Column], np.ndarray]) -> np.ndarray:
     rows = np.arange(sheet.n_rows)
-    for column, each in zip(sheet.columns, flags, strict=True):
-        rows = rows[each[column.index[rows]]]
+    for column in sheet.columns:
+        passing = test(column)
+        if not passing.any():
+            return rows[:0]
+        rows = rows[passing[column.index[rows]]]
     return rows
 
 
@@ -139,7 +153,7 @@ def take_rows(column: Column, rows: np.ndarray) -> Column:
 def distinct_rows(columns: Sequence[Column]) -> tuple[np.ndarray, np.ndarray]:
     """The first row of each group of rows that agree in `columns`, and each row's group."""
     key, size = np.zeros(len(columns[0].index), np.int64), 1
-    for column in columns:
+    for column in map(Column.without_repeats, columns):
         if size * len(column.texts) >= 2**62:
             key, kinds = pd.factorize(key)
             size = len(kinds)

@@ -17,6 +17,8 @@ from cvd_core.records.headings import Vocabulary
 from cvd_core.records.numbers import is_ambiguous
 from cvd_core.records.sheet import Column, Sheet, without_empty_rows
 
+SURPLUS = "There are more cells than headings. Put quotes round any cell that holds the separator."
+
 _JSON_START = re.compile(r'\s*(\{|\[\s*[\[{\]"\d])')
 _OLD_OFFICE = b"\xd0\xcf\x11\xe0"
 _LOSES_DIGITS = r"^(0\d+|\d{16,})$"
@@ -65,13 +67,11 @@ def read_table(file: InputFile) -> pd.DataFrame:
     )
 
 
-SURPLUS = "there are more cells than headings. Put quotes round any cell that holds the separator."
-
-
 def text_series(column: Column, blank: np.ndarray | None = None) -> pd.Series:
     """The column as text, missing where it is `blank`: by default, where nothing was typed."""
-    texts = pc.if_else(column.empty if blank is None else blank, None, column.texts)
-    return pd.Series(texts.cast(pa.large_string()).take(column.index), dtype="str")
+    blank = column.empty if blank is None else blank
+    texts = (pc.if_else(blank, None, column.texts) if blank.any() else column.texts).cast(pa.large_string())
+    return pd.Series(texts if column.one_text_per_row else texts.take(column.index), dtype="str")
 
 
 def _typed(column: Column, name: str) -> pd.Series:

@@ -11,13 +11,14 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.csv
 
+from cvd_core import limits
 from cvd_core.errors import InputError
 from cvd_core.records.formats.header import ROWS_SAMPLED, Header, find_header
-from cvd_core.records.sheet import CELLS, Sheet, check_size, sheet_of_columns, sheet_of_rows
+from cvd_core.records.sheet import Sheet, check_size, sheet_of_columns, sheet_of_rows
 
 _DELIMITERS = "\t;,|"
-_CHARACTERS_SAMPLED = 2**18
-_BLOCK_BYTES = 2**22
+_CHARACTERS_SAMPLED = 2**17
+_BLOCK_BYTES = 2**24
 
 
 def read_delimited(name: str, text: str) -> Sheet:
@@ -26,9 +27,13 @@ def read_delimited(name: str, text: str) -> Sheet:
     try:
         start = text[:_CHARACTERS_SAMPLED]
         delimiter = _delimiter(start)
-        header = find_header(name, list(islice(_rows(start, delimiter, strict=False), ROWS_SAMPLED)))
-        check_size(text.count("\n") or text.count("\r"), len(header.headings), name)
-        sheet = _read_regular(name, text, delimiter, header) or _read_ragged(name, text, delimiter, header)
+        sample = list(islice(_rows(start, delimiter, strict=False), ROWS_SAMPLED))
+        header = find_header(name, sample)
+        if len(text) > limits.CELLS.most:
+            _check_size(name, text, delimiter, header)
+        sheet = _read_regular(name, text, delimiter, header, sample) or _read_ragged(
+            name, text, delimiter, header
+        )
     except csv.Error as error:
         raise InputError(f"{name} is not a readable table ({error}). Look for an unclosed quote.") from error
     return replace(sheet, notes=header.notes)
@@ -53,34 +58,46 @@ def _delimiter(start: str) -> str:
     return " " if evenness(best)[0] == 0 and evenness(" ")[1] > 2 else best
 
 
-def _read_regular(name: str, text: str, delimiter: str, header: Header) -> Sheet | None:
+def _check_size(name: str, text: str, delimiter: str, header: Header) -> None:
+    check_size(max(text.count("\n"), text.count("\r")) - header.first_row, len(header.headings), name)
+    limits.CELLS.check(text.count(delimiter), name)
+
+
+def _read_regular(
+    name: str, text: str, delimiter: str, header: Header, sample: list[list[str]]
+) -> Sheet | None:
     """The quick way, for a file whose rows are all as long as its header and whose quotes are plain."""
     quoted = '"' in text
-    if (
-        delimiter == " "
-        or header.first_row > 1
-        or (quoted and (text.count('"') % 2 or f'{delimiter} "' in text))
-    ):
+    odd_quotes = quoted and (text.count('"') % 2 or f'{delimiter} "' in text)
+    if delimiter == " " or header.first_row > 1 or odd_quotes or "\n" in "".join(header.headings):
         return None
-    if any("\n" in heading for heading in header.headings):
-        return None
-    names = [str(at) for at in range(len(header.headings))]
+    limits.COLUMNS.check(len(header.headings), name)
+    types = {str(at): _type(sample, at) for at in range(len(header.headings))}
     try:
         table = pyarrow.csv.read_csv(
             pa.BufferReader(text.encode()),
-            pyarrow.csv.ReadOptions(column_names=names, skip_rows=header.first_row, block_size=_BLOCK_BYTES),
-            pyarrow.csv.ParseOptions(delimiter=delimiter, newlines_in_values=quoted),
-            pyarrow.csv.ConvertOptions(
-                check_utf8=False, column_types=dict.fromkeys(names, pa.dictionary(pa.int32(), pa.string()))
+            pyarrow.csv.ReadOptions(
+                column_names=list(types), skip_rows=header.first_row, block_size=_BLOCK_BYTES
             ),
+            pyarrow.csv.ParseOptions(delimiter=delimiter, newlines_in_values=quoted),
+            pyarrow.csv.ConvertOptions(check_utf8=False, column_types=types),
         )
     except pa.ArrowInvalid:
         return None
-    return sheet_of_columns(name, header.headings, [column.combine_chunks() for column in table.columns])
+    check_size(table.num_rows, table.num_columns, name)
+    cells = [each.chunk(0) if each.num_chunks == 1 else each.combine_chunks() for each in table.columns]
+    return sheet_of_columns(name, header.headings, cells)
+
+
+def _type(sample: list[list[str]], at: int) -> pa.DataType:
+    """Looking for repeats is wasted on a column that starts with none, such as an identifier."""
+    cells = [row[at] for row in sample if at < len(row) and row[at]]
+    unrepeated = len(set(cells)) == len(cells) > ROWS_SAMPLED * 0.8
+    return pa.string() if unrepeated else pa.dictionary(pa.int32(), pa.string())
 
 
 def _read_ragged(name: str, text: str, delimiter: str, header: Header) -> Sheet:
-    CELLS.check(text.count(delimiter), name)
+    _check_size(name, text, delimiter, header)
     rows = list(islice(_rows(text, delimiter, strict=text.count('"') % 2 == 1), header.first_row, None))
     width = len(header.headings)
     while width and not header.headings[width - 1].strip():

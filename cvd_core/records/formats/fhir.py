@@ -9,7 +9,7 @@ from typing import Any
 from cvd_core.errors import InputError
 from cvd_core.records.fields import FIELDS, GLUCOSE
 from cvd_core.records.formats.fhir_codes import ANSWERS, CONDITIONS, LOINC
-from cvd_core.records.headings import Vocabulary
+from cvd_core.records.headings import CLINICAL_VOCABULARY
 from cvd_core.records.sheet import Sheet, sheet_of_rows
 
 Resource = dict[str, Any]
@@ -25,9 +25,8 @@ def read_bundle(name: str, bundle: Resource) -> Sheet:
         raise InputError(
             f"{name} is a FHIR {bundle['resourceType']}. Export a Bundle that holds the Patient."
         )
-    vocabulary = Vocabulary(FIELDS.values())
     try:
-        records = [_record(*each, bundle, vocabulary) for each in _by_patient(name, bundle.get("entry", []))]
+        records = [_record(*each, bundle) for each in _by_patient(name, bundle.get("entry", []))]
     except (AttributeError, KeyError, IndexError, TypeError, ValueError) as error:
         raise InputError(f"{name} is not a valid FHIR R4 bundle ({error}).") from error
     names = [
@@ -61,9 +60,7 @@ def _by_patient(name: str, entries: list[Resource]) -> list[tuple[Resource, list
     return [(patient, owned[place]) for place, (_, patient) in enumerate(patients)]
 
 
-def _record(
-    patient: Resource, owned: list[Resource], bundle: Resource, vocabulary: Vocabulary
-) -> dict[str, str]:
+def _record(patient: Resource, owned: list[Resource], bundle: Resource) -> dict[str, str]:
     valid = [
         each for each in owned if not _VOID & {each.get("status"), *_codes(each.get("verificationStatus"))}
     ]
@@ -72,7 +69,7 @@ def _record(
         record |= _diagnosed(condition)
     latest = _UNDATED
     for observation in sorted((each for each in valid if each["resourceType"] == "Observation"), key=_time):
-        if found := dict(_observed(observation, vocabulary)):
+        if found := dict(_observed(observation)):
             record |= found
             latest = _time(observation)
     if "birthDate" in patient:
@@ -110,17 +107,18 @@ def _diagnosed(condition: Resource) -> dict[str, str]:
     }
 
 
-def _observed(observation: Resource, vocabulary: Vocabulary) -> Iterator[tuple[str, str]]:
+def _observed(observation: Resource) -> Iterator[tuple[str, str]]:
     for part in (observation, *observation.get("component", [])):
-        name = _field_name(part.get("code", {}), vocabulary)
+        name = _field_name(part.get("code", {}))
         if name and (value := _value(part, name)):
             yield name, value
 
 
-def _field_name(concept: Resource, vocabulary: Vocabulary) -> str | None:
+def _field_name(concept: Resource) -> str | None:
     """By LOINC code; by name where a finding has no code that could say otherwise."""
     loinc = _codes(concept, "loinc.org")
-    named = [match.field.name for word in _words(concept) if (match := vocabulary.match(word))]
+    matches = filter(None, map(CLINICAL_VOCABULARY.match, _words(concept)))
+    named = [match.field.name for match in matches if match.field.name in FIELDS]
     coded = [_FIELD_OF_LOINC[code] for code in loinc if code in _FIELD_OF_LOINC]
     return next(iter(coded + [name for name in named if not (loinc and name in LOINC)]), None)
 

@@ -5,16 +5,17 @@ import re
 from collections import Counter
 from typing import Any
 
+from cvd_core import limits
 from cvd_core.errors import InputError
 from cvd_core.records.formats.fhir import read_bundle
 from cvd_core.records.formats.header import sheet_of_grid
-from cvd_core.records.sheet import DOCUMENT_BYTES, Sheet, check_size, sheet_of_rows
+from cvd_core.records.sheet import Sheet, check_size, sheet_of_rows
 
 _SPACE = re.compile(r"\s*")
 
 
 def read_json(name: str, text: str) -> Sheet:
-    DOCUMENT_BYTES.check(len(text), name)
+    limits.DOCUMENT_BYTES.check(len(text), name)
     try:
         documents = _documents(name, text)
         return _sheet(name, documents[0] if len(documents) == 1 else documents)

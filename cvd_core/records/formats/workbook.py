@@ -12,10 +12,9 @@ import openpyxl
 from cvd_core import limits
 from cvd_core.errors import CvdError, InputError
 from cvd_core.files import InputFile
-from cvd_core.records.fields import FIELDS
 from cvd_core.records.formats.header import ROWS_SAMPLED, sheet_of_grid
-from cvd_core.records.headings import Vocabulary
-from cvd_core.records.sheet import CELLS, DOCUMENT_BYTES, Sheet, check_size
+from cvd_core.records.headings import CLINICAL_VOCABULARY
+from cvd_core.records.sheet import Sheet, check_size
 
 _UNCALCULATED = re.compile(rb'<c r="([A-Z]+\d+)"(?: s="\d+")?><f>[^<]*</f>(?:<v ?/>|<v></v>)?</c>')
 
@@ -42,7 +41,7 @@ def read_workbook(file: InputFile) -> Sheet:
 def _check_archive(file: InputFile) -> None:
     with zipfile.ZipFile(io.BytesIO(file.data)) as archive:
         limits.FILES.check(len(archive.infolist()), file.name)
-        DOCUMENT_BYTES.check(sum(entry.file_size for entry in archive.infolist()), file.name)
+        limits.DOCUMENT_BYTES.check(sum(entry.file_size for entry in archive.infolist()), file.name)
         for entry in archive.infolist():
             if entry.filename.startswith("xl/worksheets/"):
                 with archive.open(entry) as part:
@@ -68,7 +67,7 @@ def _grid(worksheet: Any, name: str) -> list[list[str]]:
     rows, cells_seen = [], 0
     for number, cells in enumerate(worksheet.iter_rows(), 1):
         limits.ROWS.check(number, name)
-        CELLS.check(cells_seen := cells_seen + len(cells), name)
+        limits.CELLS.check(cells_seen := cells_seen + len(cells), name)
         row = ["" if cell.value is None else _text(cell) for cell in cells]
         while row and not row[-1]:
             row.pop()
@@ -87,6 +86,7 @@ def _text(cell: Any) -> str:
 
 
 def _fields_named(grid: list[list[str]]) -> int:
-    vocabulary = Vocabulary(FIELDS.values())
-    most = max(sum(vocabulary.match(cell) is not None for cell in row) for row in grid[:ROWS_SAMPLED])
+    most = max(
+        sum(CLINICAL_VOCABULARY.match(cell) is not None for cell in row) for row in grid[:ROWS_SAMPLED]
+    )
     return most if most > 2 else 0
