@@ -1,5 +1,7 @@
 """`cvd evaluate`, `cvd train` and `cvd claims`."""
 
+import dataclasses
+import json
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -7,6 +9,7 @@ import typer
 
 from cvd_core.cli.progress import progress_bar
 from cvd_core.errors import InputError
+from cvd_core.files import InputFile, require_apart, write_whole
 
 if TYPE_CHECKING:
     from cvd_core.training.dataset import Dataset
@@ -44,14 +47,11 @@ def evaluate(
     seed: Seed = 0,
 ) -> None:
     """Cross-validate a system on the bundled cohort or your own."""
-    import json
-
-    from cvd_core.files import write_whole
     from cvd_core.training.validation import Protocol, validate
 
     protocol = Protocol(system, effort, folds, repeats, seed)
-    _check_output(output, file)
-    dataset = _dataset(file, target, positive, drop)
+    check_output(output, file)
+    dataset = read_dataset(file, target, positive, drop)
     with progress_bar("Cross-validating") as progress:
         validation = validate(dataset, protocol, progress)
     write_whole(output, json.dumps(validation.as_json(), indent=1).encode())
@@ -79,8 +79,6 @@ def train(
     ] = False,
 ) -> None:
     """Cross-validate a system, train it on all rows and save it."""
-    import dataclasses
-
     from cvd_core.systems.registry import SYSTEMS
     from cvd_core.systems.trained import check_name, save_model, write_model
     from cvd_core.training import validation
@@ -93,10 +91,10 @@ def train(
     if name is not None:
         check_name(name, replace=replace)
     if output is not None:
-        _check_output(output, file)
+        check_output(output, file)
     if SYSTEMS[system].holds_rows and file is not None and not keep_rows:
         raise InputError(f"{validation.ROWS_NOTICE} Add --keep-rows to save it all the same.")
-    dataset = _dataset(file, target, positive, drop)
+    dataset = read_dataset(file, target, positive, drop)
     with progress_bar("Training") as progress:
         model = validation.train(dataset, protocol, progress)
     _print_result(validation.Validation.from_json(model.summary["validation"]))
@@ -107,18 +105,41 @@ def train(
     typer.echo(f'Saved. Score new patients with: cvd risk FILE --model "{name or output}" -o OUT.csv')
 
 
-def _check_output(output: Path, file: Path | None) -> None:
+@commands.command()
+def claims(
+    page: Annotated[Path, typer.Option(help="The Markdown page to write.")] = Path("docs/claims.md"),
+    folder: Annotated[
+        Path | None, typer.Option(help="Keep the measurements here, not among the assets.")
+    ] = None,
+    workers: Annotated[
+        int | None, typer.Option(min=1, help="Processes; by default one for each core.")
+    ] = None,
+) -> None:
+    """Measure the five papers' claims. Resumes where it stopped; needs CVD_DATA."""
+    from cvd_core.claims.document import claims_page
+    from cvd_core.claims.ledger import Ledger
+    from cvd_core.claims.measure import everything, measure_all
+    from cvd_core.training.shipped import FOLDER
+
+    ledger = Ledger.read(folder or FOLDER)
+    with progress_bar("Measuring") as progress:
+        measure_all(ledger, everything(), workers, progress)
+    write_whole(page, claims_page(ledger).encode())
+    typer.echo(f"Wrote {page}.")
+
+
+def check_output(output: Path, file: Path | None) -> None:
     if output.is_dir():
         raise InputError(f"{output} is a folder. Give -o the name of a file.")
-    if file is not None and output.resolve() == file.resolve():
-        raise InputError(f"{output} is the input table. Give -o another name.")
+    if file is not None:
+        require_apart(output, file)
 
 
-def _dataset(
+def read_dataset(
     file: Path | None, target: str | None, positive: list[str] | None, drop: list[str] | None
 ) -> "Dataset":
     """The prepared cohort, with what was found in it told before any training."""
-    from cvd_core.files import InputFile
+    from cvd_core.records.reader import read_copy
     from cvd_core.records.tables import read_table
     from cvd_core.training.cells import listed, split_choices
     from cvd_core.training.dataset import bundled_dataset, prepare_dataset
@@ -128,15 +149,17 @@ def _dataset(
         if target or positive or drop:
             raise InputError("--target, --positive and --drop describe your own table. Name its FILE too.")
         return bundled_dataset()
-    table = read_table(InputFile.read(file))
+    source = InputFile.read(file)
+    table = read_table(source)
     if target is None:
         raise InputError(f"Name the outcome's column with --target. {file.name} has {listed(table.columns)}.")
     values = split_choices(positive or [], outcome_values(table[find_column(table, target)]))
-    dataset = prepare_dataset(table, target, values, split_choices(drop or [], table.columns), file.name)
+    dropped = split_choices(drop or [], table.columns)
+    dataset = prepare_dataset(table, target, values, dropped, file.name, read_copy(source))
     for line in (*dataset.notes, *(f"Warning: {warning}" for warning in dataset.warnings)):
         typer.echo(line, err=True)
     if dataset.leaks:
-        advice = f'leave them out: --drop "{",".join([*(drop or []), *dataset.leaks])}"'
+        advice = f'leave them out: --drop "{",".join([*dropped, *dataset.leaks])}"'
         typer.echo(f"Unless such columns are known at the time of prediction, {advice}", err=True)
     return dataset
 

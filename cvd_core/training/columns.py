@@ -8,8 +8,10 @@ import pandas as pd
 from cvd_core.errors import InputError
 from cvd_core.records.field import Field
 from cvd_core.records.fields import FIELDS, MODEL_FIELDS
+from cvd_core.records.headings import Vocabulary
 from cvd_core.training.cells import as_words, in_order, is_numeric
 
+_NEVER_ZERO = Vocabulary(field for field in FIELDS.values() if field.zero_is_blank)
 _MOST_LEVELS = 50
 _MOST_CODES = 10
 _MOST_DECIMALS = 6
@@ -71,6 +73,8 @@ def _as_own(column: pd.Series) -> tuple[Field, pd.Series]:
     label = name.replace("_", " ").strip() or name
     field = Field(name, label[0].upper() + label[1:])
     if is_numeric(column) and column.nunique() > 2:
+        if _NEVER_ZERO.match(name) and column.median() > 2 and column.nunique() > _MOST_CODES:
+            field, column = replace(field, zero_is_blank=True), column.mask(column == 0)
         low, high = column.quantile([0.05, 0.95])
         usual = f"Most training patients lie between {low:.6g} and {high:.6g}."
         return replace(field, decimals=_decimals(column), help=usual), column.astype(float)

@@ -11,12 +11,14 @@ from cvd_core.evaluation.subgroups import find_subgroups
 from cvd_core.records.cohort import load_cohort
 from cvd_core.records.field import Field
 from cvd_core.records.fields import FIELDS, MODEL_FIELDS, OUTCOME
+from cvd_core.records.reader import Records
 from cvd_core.training.cells import listed
 from cvd_core.training.columns import infer_fields, odd_values, why_unusable
 from cvd_core.training.duplicates import find_duplicates
 from cvd_core.training.identifiers import is_identifier, shared_patients
 from cvd_core.training.leaks import find_leaks, neighbouring_outcomes
 from cvd_core.training.outcome import Outcome, choose_outcome, find_column
+from cvd_core.training.uci_copy import copy_warnings
 
 BUNDLED = "Bundled four-hospital cohort"
 FEWEST_OF_EACH_OUTCOME = 10
@@ -43,14 +45,7 @@ class Dataset:
     left_out: dict[str, str] = field(default_factory=dict)
     leaks: dict[str, str] = field(default_factory=dict)
     notes: tuple[str, ...] = ()
-
-    @property
-    def warnings(self) -> list[str]:
-        """The suspected leaks as sentences, one for all the columns that share their evidence."""
-        return [
-            f"Possible leak: {'each of ' if len(names) > 1 else ''}{listed(names)} {evidence}."
-            for evidence, names in _by_reason(self.leaks).items()
-        ]
+    warnings: tuple[str, ...] = ()
 
 
 def bundled_dataset() -> Dataset:
@@ -77,8 +72,12 @@ def prepare_dataset(
     positive: Sequence[str] | None = None,
     drop: Sequence[str] = (),
     name: str = "Own cohort",
+    copy: Records | None = None,
 ) -> Dataset:
-    """Nothing here learns from the outcome: filling, scaling and selecting are left to the folds."""
+    """Nothing is fitted here: filling, scaling and selecting are left to the folds.
+
+    `copy` is what `records.reader.read_copy` makes of the table's file.
+    """
     table = table.reset_index(drop=True)
     outcome = choose_outcome(table, target, positive)
     y = outcome.read(table).dropna().astype(int)
@@ -92,12 +91,15 @@ def prepare_dataset(
     leaks = find_leaks(fields, X, y)
     neighbours = neighbouring_outcomes(table, outcome.column, leaks)
     leaks |= {column: evidence for column, evidence in neighbours.items() if column in X}
+    warnings = (*copy_warnings(copy, pd.Series(y, table.index), outcome), *_leak_warnings(leaks))
+    zeroed = [each.name for each in fields if each.zero_is_blank and (table[each.name] == 0).any()]
     notes = (
         f"Positive: {listed(outcome.positive)}. Negative: {listed(outcome.negative)}.",
         f"Rows left out because the outcome is blank: {n_blank:,}." if n_blank else "",
         duplicates_note,
         *(f"Left out ({reason}): {listed(names)}." for reason, names in _by_reason(left_out).items()),
         f'Rows that share a value of "{key}" are one patient\'s, and stay in one fold.' if key else "",
+        f"0 is read as not measured in {listed(zeroed)}." if zeroed else "",
         *(odd_values(each, X[each.name]) for each in fields),
     )
     return Dataset(
@@ -113,6 +115,7 @@ def prepare_dataset(
         left_out=left_out,
         leaks=leaks,
         notes=tuple(filter(None, notes)),
+        warnings=warnings,
     )
 
 
@@ -136,6 +139,13 @@ def _require_both_outcomes(y: np.ndarray, label: str) -> None:
             f"Without duplicates, {positives:,} patients have the outcome ({label}) and {negatives:,} "
             f"do not. A model needs at least {FEWEST_OF_EACH_OUTCOME} of each."
         )
+
+
+def _leak_warnings(leaks: dict[str, str]) -> list[str]:
+    return [
+        f"Possible leak: {'each of ' if len(names) > 1 else ''}{listed(names)} {evidence}."
+        for evidence, names in _by_reason(leaks).items()
+    ]
 
 
 def _by_reason(reasons: dict[str, str]) -> dict[str, list[str]]:

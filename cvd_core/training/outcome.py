@@ -33,8 +33,15 @@ class Outcome:
 
     def read(self, table: pd.DataFrame) -> pd.Series:
         """1 or 0 for each row, and NaN where the outcome is blank."""
-        words = as_words(table[self.column])
-        return words.isin(self.positive).astype(float).where(words.notna())
+        words = as_words(table[find_column(table, self.column)])
+        codes = {word.casefold(): word in self.positive for word in (*self.positive, *self.negative)}
+        y = words.str.casefold().map(codes).astype(float)
+        if len(unknown := words[y.isna()].dropna().unique()):
+            raise InputError(
+                f'"{self.column}" holds {listed(unknown)}, which the training cohort did not. Recode to '
+                f"{listed(self.positive)} for positive and {listed(self.negative)} for negative."
+            )
+        return y
 
 
 def find_column(table: pd.DataFrame, name: str) -> str:

@@ -109,7 +109,7 @@ def validate(
         auc_by_fold=list(map(json_number, by_fold)),
         blank_share=dict(zip(X.columns, np.isnan(X.to_numpy()).mean(axis=0).round(4).tolist(), strict=True)),
         left_out=dataset.left_out,
-        warnings=dataset.warnings,
+        warnings=list(dataset.warnings),
         notes=list(dataset.notes),
     )
 

@@ -1,0 +1,72 @@
+"""What is recorded of a paper. Reported figures are percentages, as printed."""
+
+from dataclasses import dataclass, field, replace
+from typing import Any
+
+from cvd_core.claims.runs import Run
+
+
+@dataclass(frozen=True)
+class Trial:
+    label: str
+    run: Run
+    reported_accuracy: float | None = None
+
+
+@dataclass(frozen=True)
+class Analysis:
+    """With `compares_choices`, the first trial is the paper's own choice and the rest are its rivals."""
+
+    title: str
+    trials: list[Trial]
+    compares_choices: bool = False
+
+
+@dataclass(frozen=True)
+class Paper:
+    """`own` is our run under the paper's `protocol`."""
+
+    citation: str
+    reported: dict[str, float]
+    protocol: str
+    faults: str
+    own: Run
+    analyses: list[Analysis]
+    splits_at_paper_effort: int = 5
+    further: list[Trial] = field(default_factory=list)
+
+    @property
+    def system(self) -> str:
+        return self.own.system
+
+    @property
+    def at_paper_effort(self) -> Run:
+        return replace(self.own, effort="paper", folds=self.splits_at_paper_effort)
+
+    @property
+    def honest_fold(self) -> Run:
+        """The source of the learning curves and the times."""
+        return Run(self.system)
+
+    @property
+    def steps(self) -> list[Trial]:
+        """From the paper's protocol toward ours."""
+        distinct = replace(self.own, without_duplicates=True)
+        return [
+            *self.further,
+            Trial("Its protocol and budgets", self.at_paper_effort),
+            Trial("Its protocol", self.own),
+            *([Trial("Its protocol, without duplicates", distinct)] if self.own.table != "918" else []),
+        ]
+
+    @property
+    def runs(self) -> list[Run]:
+        trials = [*self.steps, *(trial for analysis in self.analyses for trial in analysis.trials)]
+        return [self.honest_fold, *(trial.run for trial in trials)]
+
+
+def choices(title: str, system: str, *rows: tuple[str, dict[str, Any], float | None]) -> Analysis:
+    """A comparison on the bundled cohort. A row is a label, options and the reported accuracy."""
+    return Analysis(
+        title, [Trial(label, Run(system, options=options), said) for label, options, said in rows], True
+    )
