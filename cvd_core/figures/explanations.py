@@ -50,7 +50,7 @@ def waterfall(
     reach = [min(0, 100 * levels.min()), 112 * levels.max()]
     across = {"title": "Probability; steps in percentage points", "ticksuffix": "%", "range": reach}
     across["tickvals"] = list(range(0, 101, 20)) if reach[1] > 60 else None
-    return _figure([bars], 60 + 24 * len(labels), across, _rows(labels))
+    return _figure([bars], 50 + max(21 * len(labels), min(30 * len(labels), 270)), across, _rows(labels))
 
 
 def waterfall_steps(reasons: Sequence[Reason], most: int) -> list[tuple[str, float]]:
@@ -152,4 +152,6 @@ def _rows(labels: Sequence[str]) -> dict[str, Any]:
 def _figure(traces: Sequence[Any], height: int, across: dict[str, Any], down: dict[str, Any]) -> go.Figure:
     fixed = {"fixedrange": True, "automargin": True}
     layout = {"height": height, "margin": {"l": 0, "r": 10, "t": 6, "b": 0}, "showlegend": False}
-    return go.Figure(traces, {**layout, "xaxis": across | fixed, "yaxis": down | fixed, "hovermode": "closest"})
+    return go.Figure(
+        traces, {**layout, "xaxis": across | fixed, "yaxis": down | fixed, "hovermode": "closest"}
+    )

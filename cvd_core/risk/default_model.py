@@ -21,12 +21,14 @@ CANDIDATES = {
     "straight lines, one factor": Recipe(factors=1, steps=5, stiffness=1000, shrinkage=20),
     "curves, one factor": Recipe(factors=1, steps=5, stiffness=2, shrinkage=20),
     "curves, two factors": Recipe(factors=2, steps=3, stiffness=2, shrinkage=20),
-    "curves, two factors, shrunk hard": Recipe(factors=2, steps=3, stiffness=20, shrinkage=150),
+    "curves, two factors, shrunk hard": Recipe(factors=2, steps=3, stiffness=20, shrinkage=120),
+    "straight lines, two factors, shrunk harder": Recipe(factors=2, steps=3, stiffness=1000, shrinkage=500),
 }
 UNUSUAL_SHARE = 0.005
 """A combination of findings is unusual if it is rarer than all but this share of the training rows'."""
 
 _INNER_FOLDS = 5
+_ROWS_OF_DOUBT = 20
 _BLOCK_ROWS = 1024
 _Z_95 = 1.959964
 
@@ -48,6 +50,7 @@ class DefaultRiskModel(System):
     """
 
     def _fit(self, rows: Rows, rng: np.random.Generator) -> None:
+        self.recodings_ = [_recoding(*pair, rows.y) for pair in zip(self.fields, rows.X.T, strict=True)]
         columns = self._columns(rows.X)
         with self._stage("Choosing a candidate"):
             sample = self._search_sample(rows)
@@ -84,7 +87,10 @@ class DefaultRiskModel(System):
         ramps, present = next(_blocks(self.joint_, self._columns(row[None])))
         chances = posterior(self.joint_.evidence(ramps, present))[0].reshape(2, -1)
         chances *= [[1 - risk], [risk]] / chances.sum(axis=1, keepdims=True)
-        return self.joint_.chances_of_values(field, chances.ravel())
+        values, shares = self.joint_.chances_of_values(field, chances.ravel())
+        if (recoding := self.recodings_[field]) is not None:
+            values = (recoding == values[:, None]).argmax(axis=1).astype(float)
+        return values, shares
 
     def subsets(self, rows: np.ndarray, players: np.ndarray) -> Subsets:
         """`players` (row, player) names by position the fields of each row that may be kept or blanked."""
@@ -102,11 +108,11 @@ class DefaultRiskModel(System):
         return np.stack([probability, np.sqrt(np.einsum("ij,ij->j", deviations, deviations)), likelihood])
 
     def _columns(self, X: Table) -> np.ndarray:
-        """(field, row), with no chest pain read as non-anginal."""
+        """(field, row), with categories recoded."""
         columns = np.array(self._table(X).T, order="C")
-        for field, column in zip(self.fields, columns, strict=True):
-            if _is_clinical(field) and field.name == "chest_pain":
-                column[column == field.code("none")] = field.code("non-anginal")
+        for recoding, column in zip(self.recodings_, columns, strict=True):
+            if recoding is not None:
+                column[:] = np.interp(column, np.arange(len(recoding)), recoding)
         return columns
 
     def _problem(self, columns: np.ndarray, y: np.ndarray, recipe: Recipe) -> JointFit:
@@ -140,6 +146,17 @@ def _predict(joint: Joint, columns: np.ndarray) -> np.ndarray:
 
 def _is_clinical(field: Field) -> bool:
     return field.stage in STAGES
+
+
+def _recoding(field: Field, column: np.ndarray, y: np.ndarray) -> np.ndarray | None:
+    """The code that stands for each level, if not its own. Levels with no order are ranked by outcome."""
+    if _is_clinical(field) and field.name == "chest_pain":
+        return np.maximum(np.arange(len(field.levels)), field.levels.index("non-anginal"))
+    if field.ordered:
+        return None
+    members = column == np.arange(len(field.levels))[:, None]
+    excess = members @ (y - y.mean()) / (members.sum(axis=1) + _ROWS_OF_DOUBT)
+    return excess.argsort(kind="stable").argsort()
 
 
 def _direction(field: Field, column: np.ndarray, y: np.ndarray) -> float:

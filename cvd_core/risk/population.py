@@ -34,7 +34,9 @@ class Population:
 def population_for(model: ModelCard, options: RiskOptions) -> Population:
     if site := options.recalibration:
         if site.model_version != model.version:
-            raise InputError(f"The recalibration was made for another model than {model.title}. Make it anew.")
+            raise InputError(
+                f"The recalibration was made for another model than {model.title}. Make it anew."
+            )
         who = f"this site, recalibrated on {site.patients:,} patients"
         return Population(_label(who, site.prevalence), site.intercept, site.slope)
     if options.prevalence is not None:

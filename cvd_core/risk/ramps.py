@@ -71,10 +71,7 @@ def _ramps_of(seen: np.ndarray, direction: float) -> list[tuple[float, float, fl
     if len(knots) < 2:
         return []
     spread = max(seen.clip(knots[0], knots[-1]).std(), _LEAST_SPREAD_IN_STEPS * np.diff(knots).min())
-    return [
-        (low, high, seen.clip(low, high).mean(), direction / spread)
-        for low, high in pairwise(knots)
-    ]
+    return [(low, high, seen.clip(low, high).mean(), direction / spread) for low, high in pairwise(knots)]
 
 
 def _knots(seen: np.ndarray) -> np.ndarray:

@@ -40,7 +40,9 @@ def reasons_of(fields: Sequence[Field], values: Iterable[float], effects: Iterab
     """Largest first. A blank that has no effect is left out."""
     return [
         Reason(field.label, field.show(value), float(effect))
-        for field, value, effect in sorted(zip(fields, values, effects, strict=True), key=lambda r: -abs(r[2]))
+        for field, value, effect in sorted(
+            zip(fields, values, effects, strict=True), key=lambda r: -abs(r[2])
+        )
         if effect or value == value
     ]
 
@@ -55,7 +57,9 @@ def driving_sentence(base: float, reasons: Sequence[Reason]) -> str:
         sides.reverse()
     clauses = [f"{verb} most by {_listed(side)}" for verb, side in sides if side]
     if not clauses:
-        return f"No finding moves the estimate from its starting point of {percent(base)} by as much as a point."
+        return (
+            f"No finding moves the estimate from its starting point of {percent(base)} by as much as a point."
+        )
     return f"From a starting point of {percent(base)}, the estimate is {', and '.join(clauses)}."
 
 
@@ -64,8 +68,8 @@ def listed(words: Sequence[str]) -> str:
 
 
 def _listed(reasons: Sequence[Reason]) -> str:
-    return listed([f"{_inline(reason.label)} ({reason.value})" for reason in reasons])
+    return listed([f"{inline(reason.label)} ({reason.value})" for reason in reasons])
 
 
-def _inline(label: str) -> str:
+def inline(label: str) -> str:
     return label[0].lower() + label[1:] if label[1:2].islower() else label
