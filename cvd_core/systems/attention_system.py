@@ -17,7 +17,7 @@ from cvd_core.systems.tuning import Settings, Tuner
 VALIDATION_SHARE = 15 / 85
 """Of the rows left after a test part of 15%, so that the whole is the paper's 70:15:15."""
 
-_USUAL = {"learning_rate": 0.003, "batch_size": 32, "width": 32, "dropout": 0.2, "weight_decay": 1e-4}
+_USUAL = {"learning_rate": 0.003, "batch_size": 32, "width": 32, "dropout": 0.2, "weight_decay": 3e-3}
 _SPACE: Space = {
     "learning_rate": Log(1e-4, 1e-1),
     "batch_size": Choice(8, 16, 32),

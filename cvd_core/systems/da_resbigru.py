@@ -1,4 +1,4 @@
-"""DA-ResBiGRU on a table: IQR, forward selection, and the attention network tuned by Al-Biruni Earth radius."""
+"""DA-ResBiGRU on a table: IQR, forward selection, and the attention network tuned by BER."""
 
 from copy import deepcopy
 from dataclasses import dataclass, replace
@@ -40,37 +40,35 @@ class DaResBiGru(AttentionSystem):
     most_features: int | None = None
 
     def _fit(self, rows: Rows, rng: np.random.Generator) -> None:
-        rows, validation = self._prepare(*rows.split(VALIDATION_SHARE, self.seed))
+        rows, validation = rows.split(VALIDATION_SHARE, self.seed)
+        rows = rows.take(self._fit_table_stages(rows))
+        rows, validation = (Rows(self.encoder_(part.X), part.y) for part in (rows, validation))
         self._train(ResBiGru(rows.X.shape[1], len(self.classes_)), rows, validation, rng)
 
-    def _prepare(self, rows: Rows, validation: Rows) -> tuple[Rows, Rows]:
+    def _fit_table_stages(self, rows: Rows) -> np.ndarray:
+        """Fit the encoder of the selected features, and return the positions of the rows that stay."""
         with self._stage("Outliers"):
-            kept = self._without_outliers(rows)
-            self.n_outliers_ = len(rows.y) - len(kept.y)
-        rows = self._encode(kept)
+            kept = np.flatnonzero(self._staying(rows))
+            self.n_outliers_ = len(rows.y) - len(kept)
+        sample = self._search_sample(self._encode(rows.take(kept)))
         with self._stage("Forward selection"):
-            chosen = np.arange(rows.X.shape[1])
+            chosen = np.arange(sample.X.shape[1])
             if self.select_features:
-                sample = self._search_sample(rows)
                 most = self._by_effort(12, 30, self.most_features)
                 chosen = forward.select(
-                    sample.X, sample.y, seed=self.seed, at_least=self.fewest_features, at_most=most
+                    sample.X, sample.y, self.seed, at_least=self.fewest_features, at_most=most
                 )
-            rows = rows.columns(self._select(chosen))
-        return rows, Rows(self.encoder_(validation.X), validation.y)
+            self._select(chosen)
+        return kept
 
-    def _without_outliers(self, rows: Rows) -> Rows:
-        """If half of a class would go, the bounds describe the disease or a wide table, and nothing goes."""
+    def _staying(self, rows: Rows) -> np.ndarray:
+        """If half of a class would go, the bounds describe the disease or a wide table, and all rows stay."""
         check_choice("choice of outlier columns", self.outliers, ("continuous", "all", "none"))
-        if self.outliers == "none":
-            return rows
-        if self.outliers == "all":
-            inside = inliers(rows.X)
-        else:
-            inside = inliers(rows.X[:, [not field.levels for field in self.fields]], spare_flat_columns=True)
-        if (np.bincount(rows.y, inside) < np.bincount(rows.y) / 2).any():
-            return rows
-        return rows.take(np.flatnonzero(inside))
+        examined = [
+            self.outliers == "all" or (self.outliers == "continuous" and not f.levels) for f in self.fields
+        ]
+        inside = inliers(rows.X[:, examined], spare_flat_columns=self.outliers != "all")
+        return inside | (np.bincount(rows.y, inside) <= np.bincount(rows.y) / 2).any()
 
     def attention(self, X: Table) -> pd.DataFrame:
         """The share of the encoder's attention that each selected field gets, per row, averaged over steps."""

@@ -1,4 +1,4 @@
-"""EFOA-PCNN: min-max scaling, chord distance, and a parallel CNN trained by exponential fossa optimization."""
+"""EFOA-PCNN: min-max scaling, chord distance, and a parallel CNN trained by exponential fossas."""
 
 from dataclasses import dataclass
 

@@ -77,7 +77,7 @@ def _inputs_of(field: "Field", seen: np.ndarray) -> list[tuple[float, float, flo
     """The level, fill, lowest and highest value of each input that one column gives."""
     if not len(seen):
         return [(np.nan, 0.0, 0.0, 0.0)]
-    if len(field.levels) > 2 and not getattr(field, "ordered", True):
+    if len(field.levels) > 2 and not field.ordered:
         levels, counts = np.unique(seen, return_counts=True)
         return [(level, levels[counts.argmax()], -np.inf, np.inf) for level in levels]
     first, median, third = np.quantile(seen, [0.25, 0.5, 0.75], method="lower")

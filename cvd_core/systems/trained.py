@@ -27,7 +27,10 @@ _NAME = re.compile(r"\w([\w -]{0,48}\w)?")
 
 @dataclass(frozen=True, eq=False)
 class ModelCard:
-    """What can be said of a model without loading it. `version` is a digest of its predictions."""
+    """What can be said of a model without loading it.
+
+    `version` is a digest of its predictions; `ranges` has each field's lowest and highest training value.
+    """
 
     name: str
     system: str
@@ -38,6 +41,7 @@ class ModelCard:
     n_rows: int
     summary: dict[str, Any]
     version: str
+    ranges: tuple[tuple[float, float], ...] = ()
 
     @property
     def shipped(self) -> bool:
@@ -53,7 +57,7 @@ class ModelCard:
         return SYSTEMS[self.system].holds_rows
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True, eq=False, kw_only=True)
 class TrainedModel(ModelCard):
     """`background` has one column per field, and is synthetic."""
 
@@ -85,8 +89,20 @@ def fit_model(
     estimator = make_system(system, fields, effort, seed, **options).fit(X, y)
     rows = synthetic_background(X.to_numpy(float), fields, lambda X: estimator.predict_proba(X)[:, 1], seed)
     background = pd.DataFrame(rows, columns=X.columns)
-    facts = outcome, float(np.mean(np.asarray(y))), len(X), summary or {}, version_of(estimator, background)
-    return TrainedModel(name, system, effort, tuple(fields), *facts, estimator, background)
+    return TrainedModel(
+        name=name,
+        system=system,
+        effort=effort,
+        fields=tuple(fields),
+        outcome=outcome,
+        prevalence=float(np.mean(np.asarray(y))),
+        n_rows=len(X),
+        summary=summary or {},
+        version=version_of(estimator, background),
+        ranges=tuple(zip(X.min().tolist(), X.max().tolist(), strict=True)),
+        estimator=estimator,
+        background=background,
+    )
 
 
 def version_of(estimator: Any, background: pd.DataFrame) -> str:

@@ -12,6 +12,7 @@ from cvd_core.systems.networks.tokens import FeatureTokens
 from cvd_core.systems.networks.torch_network import TorchNetwork
 
 _HEADS = 4
+_FIRST_GAIN = 0.1
 
 
 class Attention(NamedTuple):
@@ -39,6 +40,13 @@ class ResBiGru(TorchNetwork):
     def n_head_weights(self) -> int:
         """The head's matrix (class, width) and bias are the last of the flat weights."""
         return (self.width + 1) * self.n_classes
+
+    def initialise(self, rng: np.random.Generator) -> None:
+        """The residual branches start faint, so that the network begins nearly linear and overfits later."""
+        super().initialise(rng)
+        for layer in self.module.modules():
+            if isinstance(layer, nn.BatchNorm1d):
+                nn.init.constant_(layer.weight, _FIRST_GAIN)
 
     def attention(self, X: np.ndarray) -> Attention:
         with torch.no_grad():

@@ -9,8 +9,8 @@ class FeatureTokens(nn.Module):
 
     def __init__(self, n_features: int, width: int) -> None:
         super().__init__()
-        self.slope = nn.Parameter(torch.empty(n_features * width, 1))
+        self.slope = nn.Parameter(torch.empty(n_features, width))
         self.offset = nn.Parameter(torch.empty(n_features, width))
 
     def forward(self, X: torch.Tensor) -> torch.Tensor:
-        return X[:, :, None] * self.slope.view_as(self.offset) + self.offset
+        return X[:, :, None] * self.slope + self.offset

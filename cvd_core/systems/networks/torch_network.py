@@ -99,4 +99,4 @@ def _views(flat: np.ndarray, places: list[Any]) -> list[_Place]:
 def _initial(layer: nn.Module, name: str, shape: tuple[int, ...], rng: np.random.Generator) -> np.ndarray:
     if isinstance(layer, _NORMS) or len(shape) == 1:
         return np.full(shape, isinstance(layer, _NORMS) and name == "weight", np.float32)
-    return rng.uniform(-1, 1, shape) * np.sqrt(3 / np.prod(shape[1:]))
+    return rng.uniform(-1, 1, shape) / np.sqrt(np.prod(shape[1:]))

@@ -1,0 +1,1 @@
+"""The image branch of DA-ResBiGRU. Only `vgg`, `branch` and what uses them need torch."""
