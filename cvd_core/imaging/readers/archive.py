@@ -11,6 +11,7 @@ from isal import isal_zlib
 from cvd_core import limits
 from cvd_core.errors import InputError
 from cvd_core.files import InputFile
+from cvd_core.imaging.readers.bounds import check_packing
 from cvd_core.imaging.readers.folders import is_clutter, name_order
 from cvd_core.imaging.readers.kinds import HEAD_BYTES, Kind, kind_of
 from cvd_core.imaging.readers.wording import damaged
@@ -58,6 +59,7 @@ class _Sorter:
         self.count(len(entries), sum(entry.file_size for entry in entries), archive.name)
         for entry in entries:
             limits.FILE_BYTES.check(entry.file_size, f"{entry.filename} in {archive.name}")
+        check_packing(sum(entry.file_size for entry in entries), len(archive.data), archive.name)
         for entry in sorted(entries, key=lambda entry: name_order(entry.filename)):
             self.add(InputFile(entry.filename, _contents(archive, entry)), depth)
 

@@ -3,12 +3,23 @@
 import math
 
 from cvd_core import limits
-from cvd_core.errors import InputError
+from cvd_core.errors import InputError, LimitError
 from cvd_core.limits import Limit
 
 IMAGE_PIXELS = Limit("pixels in one image", 4096**2)
 IMAGES = Limit("images in one stack", 5_000)
 SMALLEST_SIDE = 16
+DENSEST_PACKING = 100
+ANY_PACKING_BELOW_BYTES = 128 * 1024**2
+
+
+def check_packing(n_bytes: int, n_packed_bytes: int, source: str) -> None:
+    """Scans hold noise, and shrink to about a third. What shrinks a hundredfold is a bomb."""
+    if n_bytes > max(ANY_PACKING_BELOW_BYTES, DENSEST_PACKING * n_packed_bytes):
+        raise LimitError(
+            f"{source} declares {n_bytes:,} bytes in a file of {n_packed_bytes:,}; the limit is "
+            f"{DENSEST_PACKING} times its packed size, which no real scan reaches."
+        )
 
 
 def check_shape(shape: tuple[int, ...], source: str) -> None:

@@ -10,16 +10,18 @@ from cvd_core import limits
 from cvd_core.errors import InputError
 from cvd_core.files import InputFile
 from cvd_core.imaging.readers import nifti_geometry
-from cvd_core.imaging.readers.bounds import check_shape
+from cvd_core.imaging.readers.bounds import check_packing, check_shape
 from cvd_core.imaging.readers.nifti_file import LABEL_INTENT, NiftiFile
 from cvd_core.imaging.readers.options import ReadOptions
 from cvd_core.imaging.readers.wording import listed, two_patients
 from cvd_core.imaging.study import HEIGHT_CM, WEIGHT_KG, Patient, Study, within
+from cvd_core.imaging.unet.result import LABELS
 
 _MASK_NAME = re.compile(r"(^|[/_.-])(gt|mask|seg|segmentation|labels?)\.nii(\.gz)?$", re.IGNORECASE)
 _ACDC_NAME = re.compile(r"(?:^|/)(patient\d+)_[^/]*$", re.IGNORECASE)
 
 
+@np.errstate(all="ignore")  # a damaged header may hold any number, and what follows from it is checked
 def read_nifti(files: Sequence[InputFile], info: Sequence[InputFile], options: ReadOptions) -> Study:
     """`info` holds ACDC's Info.cfg, if there is one."""
     images, notes = _choose_images(files)
@@ -28,10 +30,17 @@ def read_nifti(files: Sequence[InputFile], info: Sequence[InputFile], options: R
     source = nifti_geometry.arrangement(first.header, first.shape, spacing_mm)
     n_frames = sum(image.shape[3] for image in images)
     check_shape((*(first.shape[axis] for axis in source.order), n_frames), first.file.name)
-    limits.UNPACKED_BYTES.check(sum(image.n_bytes for image in images), "The study")
+    n_bytes = sum(image.n_bytes for image in images)
+    limits.UNPACKED_BYTES.check(n_bytes, _names(images))
+    check_packing(n_bytes, sum(len(image.file.data) for image in images), _names(images))
     for image in images[1:]:
         _check_same_grid(first, image, spacing_mm, options)
-    pixels = source.from_file_grid(_joined([image.voxels() for image in images]))
+    frames = {image: image.voxels() for image in images}
+    masks = [image for image in images if _holds_labels(frames[image])] if len(images) > 1 else []
+    if 0 < len(masks) < len(images):
+        frames = {image: voxels for image, voxels in frames.items() if image not in masks}
+        notes.append(f"Left out {_names(masks)}, with labels in place of grey levels.")
+    pixels = source.from_file_grid(_joined(list(frames.values())))
     geometry = nifti_geometry.geometry(first.header, first.shape, spacing_mm, source)
     return Study(pixels, geometry, _patient(info), notes=tuple(notes), source=source)
 
@@ -72,6 +81,10 @@ def _check_same_grid(
     raise InputError(
         f"{first.file.name} and {other.file.name} have {difference}, so they are not frames of one study."
     )
+
+
+def _holds_labels(voxels: np.ndarray) -> bool:
+    return bool(voxels.max() in LABELS[1:] and np.isin(voxels, LABELS).all())
 
 
 def _joined(frames: list[np.ndarray]) -> np.ndarray:

@@ -29,7 +29,7 @@ def parse_header(block: bytes) -> Nifti1Header:
     return layout(block[: layout.sizeof_hdr], check=False)
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class NiftiFile:
     file: InputFile
     header: Nifti1Header = field(repr=False)
@@ -65,7 +65,7 @@ class NiftiFile:
         intercept = intercept if math.isfinite(intercept) else 0.0
         if math.isfinite(slope) and slope != 0 and (slope, intercept) != (1, 0):
             return array.astype(np.float32) * slope + intercept
-        return array
+        return array.astype(np.float32, copy=False) if array.dtype.kind == "f" else array
 
     def _stored_bytes(self, n_bytes: int) -> np.ndarray:
         offset = max(float(self.header["vox_offset"]), self.header.single_vox_offset)

@@ -12,6 +12,7 @@ from pydicom.uid import DeflatedExplicitVRLittleEndian, ExplicitVRBigEndian, Imp
 
 from cvd_core import limits
 from cvd_core.files import InputFile
+from cvd_core.imaging.readers.bounds import check_packing
 from cvd_core.imaging.readers.dicom.attributes import Attributes, Memo
 from cvd_core.imaging.readers.wording import damaged
 
@@ -48,7 +49,7 @@ def open_files(files: Sequence[InputFile]) -> Iterator[DicomFile]:
 class _Opener:
     def __init__(self) -> None:
         self._memo: Memo = {}
-        self._inflated_bytes = 0
+        self._inflated_bytes = self._packed_bytes = 0
 
     def open(self, file: InputFile) -> DicomFile:
         data = file.data
@@ -71,6 +72,8 @@ class _Opener:
             n_bytes, rest = n_bytes + len(chunk), inflater.unconsumed_tail
             limits.FILE_BYTES.check(n_bytes, f"{name}, unpacked,")
         self._inflated_bytes += n_bytes
+        self._packed_bytes += len(packed)
+        check_packing(self._inflated_bytes, self._packed_bytes, name)
         limits.UNPACKED_BYTES.check(self._inflated_bytes, "The upload")
         return isal_zlib.decompress(packed, -isal_zlib.MAX_WBITS, n_bytes or 1)
 

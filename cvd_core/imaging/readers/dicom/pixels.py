@@ -1,13 +1,12 @@
 """Decoding an image's pixels, after checking that they are all there and of the declared size."""
 
-import struct
-
 import numpy as np
 from pydicom import uid
 from pydicom.encaps import encapsulate, generate_frames
 from pydicom.pixels import get_decoder
 
 from cvd_core.errors import InputError
+from cvd_core.imaging.readers.dicom.code_stream import declared
 from cvd_core.imaging.readers.dicom.file import PARSE_ERRORS, DicomFile
 from cvd_core.imaging.readers.dicom.image import Image
 from cvd_core.imaging.readers.wording import damaged
@@ -20,9 +19,6 @@ _PLUGINS: dict[str, str] = {
     **dict.fromkeys((uid.JPEG2000Lossless, uid.JPEG2000, uid.HTJ2KLossless), "pylibjpeg"),
     **dict.fromkeys((uid.HTJ2KLosslessRPCL, uid.HTJ2K), "pylibjpeg"),
 }
-_JPEG_END = b"\xff\xd9"
-_JPEG_FRAME_MARKERS = (0xC0, 0xC1, 0xC2, 0xC3, 0xF7)
-_JPEG_2000_START = b"\xff\x4f\xff\x51"
 
 
 class PixelReader:
@@ -42,13 +38,13 @@ class PixelReader:
             )
         try:
             if file not in self._frames:
-                self._frames[file] = split_frames(file)
+                self._frames[file] = _split_frames(file)
             return _decompressed(image, self._frames[file][image.index])
         except PARSE_ERRORS as error:
             raise damaged(file.name, "its compressed pixels cannot be decoded") from error
 
 
-def split_frames(file: DicomFile) -> list[bytes]:
+def _split_frames(file: DicomFile) -> list[bytes]:
     n_frames = max(file.attributes.integer("NumberOfFrames"), 1)
     return list(generate_frames(bytes(file.pixel_data or b""), number_of_frames=n_frames))
 
@@ -72,9 +68,8 @@ def _uncompressed(image: Image) -> np.ndarray:
 def _decompressed(image: Image, frame: bytes) -> np.ndarray:
     file, integer = image.file, image.attributes.integer
     if file.syntax != uid.RLELossless:
-        if _JPEG_END not in frame[-16:]:
-            raise damaged(file.name, "its compressed pixels end early")
-        if _coded_shape(frame) != (*image.size, 1):
+        stream = declared(frame)
+        if stream[:3] != (*image.size, 1) or not 2 <= stream.bits <= integer("BitsAllocated") <= 16:
             raise damaged(file.name, "its compressed pixels are not of the size that its header declares")
     pixels, _ = get_decoder(file.syntax).as_array(
         encapsulate([frame]),
@@ -89,18 +84,3 @@ def _decompressed(image: Image, frame: bytes) -> np.ndarray:
         photometric_interpretation="MONOCHROME2",
     )
     return pixels
-
-
-def _coded_shape(frame: bytes) -> tuple[int, int, int] | None:
-    """Width, height and channels as the code stream declares them, which is what a decoder allocates."""
-    if not frame.startswith(b"\xff\xd8"):
-        start = frame.index(_JPEG_2000_START)
-        right, bottom, left, top, channels = struct.unpack_from(">4I16xH", frame, start + 8)
-        return right - left, bottom - top, channels
-    start = 2
-    while frame[start] == 0xFF:
-        if frame[start + 1] in _JPEG_FRAME_MARKERS:
-            height, width, channels = struct.unpack_from(">HHB", frame, start + 5)
-            return width, height, channels
-        start += 2 + struct.unpack_from(">H", frame, start + 2)[0]
-    return None
