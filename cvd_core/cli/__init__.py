@@ -10,7 +10,7 @@ from cvd_core.errors import CvdError
 SOME_FAILED = 3
 """The exit status when some rows or studies failed and the rest were written."""
 
-_MODULES = ("app", "risk", "mri", "report", "models", "lab", "image_branch", "unet", "pattern")
+_MODULES = ("app", "risk", "mri", "report", "models", "lab", "systems", "image_branch", "unet", "pattern")
 
 
 def build() -> typer.Typer:
