@@ -14,7 +14,6 @@ from cvd_core.training.dataset import groups_of
 from cvd_core.training.duplicates import find_duplicates
 from cvd_core.training.identifiers import shared_patients
 from cvd_core.training.outcome import Outcome
-from cvd_core.training.shipped import validation_of
 
 
 @dataclass(frozen=True)
@@ -28,12 +27,17 @@ class External:
 
 def own_outcome(model: ModelCard) -> Outcome | None:
     """The column and values that the model was trained on; None for a model of the bundled cohort."""
-    validation = validation_of(model)
-    return validation.target if validation else None
+    stored = model.summary.get("validation", model.summary).get("target")
+    return Outcome(**stored) if stored else None
 
 
-def validate_externally(model: TrainedModel, records: Records, table: pd.DataFrame | None = None) -> External:
-    """A model of a user's own cohort needs `table` too: the same file as `read_table` gives it."""
+def labelled_rows(
+    model: ModelCard, records: Records, table: pd.DataFrame | None = None
+) -> tuple[pd.DataFrame, pd.Series, tuple[str, ...]]:
+    """The distinct rows that the model can score and that have an outcome; and notes on the rest.
+
+    A model of a user's own cohort needs `table` too: the same file as `read_table` gives it.
+    """
     target = own_outcome(model)
     outcome = target.read(table) if target and table is not None else records.outcome
     if outcome is None:
@@ -43,22 +47,28 @@ def validate_externally(model: TrainedModel, records: Records, table: pd.DataFra
     if frame.empty:
         raise InputError("No row has both an outcome and values that the model can score.")
     X, y = frame[[field.name for field in model.fields]], outcome[frame.index].astype(int)
-    named = frame[["id"]] if "id" in records.mapping.values() else frame[[]]
-    duplicates, duplicates_note = find_duplicates(X, y, named)
-    X, y = X[~duplicates], y[~duplicates]
-    if y.nunique() < 2:
-        raise InputError(f"All {len(y):,} usable rows have the same outcome; validation needs both.")
-    others = pd.DataFrame({"hospital": records.hospital}, records.frame.index) if table is None else table
-    _, patients = shared_patients(named[~duplicates]) or ("", None)
-    groups = groups_of(model.fields, X, others.loc[X.index])
+    duplicates, duplicates_note = find_duplicates(X, y, _identifiers(records).loc[X.index])
     left_out = {
         "the model cannot score them": (~scorable).sum(),
         "the outcome is blank": (scorable & outcome.isna()).sum(),
     }
     notes = [f"Rows left out because {why}: {count:,}." for why, count in left_out.items() if count]
+    return X[~duplicates], y[~duplicates], tuple(filter(None, (*notes, duplicates_note)))
+
+
+def validate_externally(model: TrainedModel, records: Records, table: pd.DataFrame | None = None) -> External:
+    """A cohort with exactly the size and prevalence of the training rows is taken for them."""
+    X, y, notes = labelled_rows(model, records, table)
+    if y.nunique() < 2:
+        raise InputError(f"All {len(y):,} usable rows have the same outcome; validation needs both.")
+    others = pd.DataFrame({"hospital": records.hospital}, records.frame.index) if table is None else table
+    groups = groups_of(model.fields, X, others.loc[X.index])
+    _, patients = shared_patients(_identifiers(records).loc[X.index]) or ("", None)
     alike = len(y) == model.n_rows and bool(np.isclose(y.mean(), model.prevalence, rtol=1e-9))
-    return External(
-        measure(y.to_numpy(), model.predict(X), groups, patients),
-        alike or (target is None and records.is_training_copy),
-        tuple(filter(None, (*notes, duplicates_note))),
-    )
+    seen = alike or (own_outcome(model) is None and records.is_training_copy)
+    return External(measure(y.to_numpy(), model.predict(X), groups, patients), seen, notes)
+
+
+def _identifiers(records: Records) -> pd.DataFrame:
+    """The file's own identifiers, if it has any."""
+    return records.frame[["id"] if "id" in records.mapping.values() else []]

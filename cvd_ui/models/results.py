@@ -53,16 +53,15 @@ def subgroups(performance: Performance, threshold: float) -> None:
     if len(groups) == 1:
         st.info(f"No column of sex, age or hospital gives groups of {FEWEST_IN_A_SUBGROUP} or more patients.")
         return
-    names = list(LABELS)
-    name = st.selectbox(
-        "Metric", names, format_func=lambda name: LABELS[name], key="models:metric", width=260
+    choice, plot, table = st.columns([2, 4, 6])
+    name = choice.selectbox(
+        "Metric", list(LABELS), format_func=lambda name: LABELS[name], key="models:metric"
     )
+    if performance.subgroups.get("Hospital"):
+        choice.caption("A hospital's rows are scored by models that may have seen its other patients.")
     estimates = {group: each.at(threshold)[name] for group, each in groups.items()}
-    plot, table = st.columns([2, 3])
     with plot:
         overall = estimates["All patients"].value
         chart(figures.intervals_plot(LABELS[name], estimates, tables.spec_of(name), overall), "models:groups")
-    shown = dict.fromkeys([name, "observed_to_expected"])
-    table.dataframe(
-        tables.group_table(performance, shown, threshold), hide_index=True, height="content", row_height=28
-    )
+    rows = tables.group_table(performance, dict.fromkeys([name, "observed_to_expected"]), threshold)
+    table.dataframe(rows, hide_index=True, height="content", row_height=28)
