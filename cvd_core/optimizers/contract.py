@@ -15,7 +15,7 @@ from cvd_core.optimizers.registry import METHODS
 from cvd_core.optimizers.search import BudgetSpent, Callback, Objective, Result, Search
 
 _COORDINATES = limits.Limit("coordinates (members times dimensions)", 50_000_000)
-_MEMBERS = limits.Limit("members", 2_000)
+MEMBERS = limits.Limit("members", 2_000)
 
 
 def minimize(
@@ -40,7 +40,7 @@ def minimize(
     check_count("seed", seed, 0)
     check_count(f"population of {method}", population, METHODS[method].smallest_population)
     limits.BUDGET.check(budget, "The budget")
-    _MEMBERS.check(population, "The population")
+    MEMBERS.check(population, "The population")
     _COORDINATES.check(int(population) * int(dim), "The population")
     run = METHODS[method].load()
     _check_options(method, run, options)

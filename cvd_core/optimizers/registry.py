@@ -7,6 +7,8 @@ from importlib import import_module
 
 @dataclass(frozen=True)
 class Method:
+    """`title` is as it stands within a sentence."""
+
     title: str
     module: str
     smallest_population: int = 2
@@ -18,18 +20,18 @@ class Method:
 METHODS = {
     "pcso": Method("PCSO", "pcso"),
     "pcso-gwo": Method("PCSO with GWO", "pcso_gwo", 3),
-    "mpa": Method("Marine predators", "mpa"),
-    "csa": Method("Crow search", "csa"),
+    "mpa": Method("marine predators", "mpa"),
+    "csa": Method("crow search", "csa"),
     "gwo": Method("GWO", "gwo", 3),
     "efoa": Method("EFOA", "efoa"),
-    "foa": Method("Fossa", "foa"),
+    "foa": Method("fossa", "foa"),
     "ber": Method("Al-Biruni Earth radius", "ber", 4),
-    "pso": Method("Particle swarm", "pso"),
-    "ga": Method("Genetic algorithm", "ga"),
-    "goa": Method("Grasshopper", "goa"),
+    "pso": Method("particle swarm", "pso"),
+    "ga": Method("genetic algorithm", "ga"),
+    "goa": Method("grasshopper", "goa"),
     "hho": Method("Harris hawks", "hho"),
-    "alo": Method("Ant lion", "alo"),
+    "alo": Method("ant lion", "alo"),
     "cmaes": Method("CMA-ES", "cmaes", 3),
     "bayes": Method("Bayesian optimisation", "bayes", 1),
-    "random": Method("Random search", "random_search", 1),
+    "random": Method("random search", "random_search", 1),
 }

@@ -9,6 +9,7 @@ from cvd_core.systems.networks.network import sigmoid
 _BLOCK_VALUES = 2**18
 _NEWTON_STEPS = 20
 _SETTLED = 0.02
+_RARE_SHARE = 0.25
 
 
 class SubsetAccuracy:
@@ -16,6 +17,8 @@ class SubsetAccuracy:
 
     The model is scikit-learn's default, ridge with C = 1 on standardised columns, solved here for all
     subsets and folds together because a search asks for thousands. Several classes are one against rest.
+    Plain accuracy hardly moves when one of two outcomes is rare, so below a quarter it is balanced accuracy,
+    with the threshold at the prevalence.
     """
 
     def __init__(
@@ -26,6 +29,9 @@ class SubsetAccuracy:
         self._trains = np.array([np.isin(np.arange(len(y)), train) for train, _ in splits], np.float32)
         self._targets = np.eye(len(classes), dtype=np.float32)[1 if len(classes) == 2 else 0 :, self._y]
         self._columns = Scaler.fit(X)(X).T.copy()
+        rare = len(classes) == 2 and counts.min() < _RARE_SHARE * len(y)
+        self._threshold = np.log(counts[1] / counts[0]) if rare else 0.0
+        self._row_weights = 1 / counts[self._y] if rare else None
         self._known: dict[bytes, float] = {}
 
     def __call__(self, masks: np.ndarray) -> np.ndarray:
@@ -42,8 +48,8 @@ class SubsetAccuracy:
         design = design_of(self._columns, masks)
         fits = (fit_logistic(design, target, self._trains) for target in self._targets)
         logits = np.stack([(fit @ design * (1 - self._trains)).sum(axis=1) for fit in fits])
-        called = logits[0] >= 0 if len(logits) == 1 else logits.argmax(axis=0)
-        return (called == self._y).mean(axis=1)
+        called = logits[0] >= self._threshold if len(logits) == 1 else logits.argmax(axis=0)
+        return np.average(called == self._y, axis=1, weights=self._row_weights)
 
 
 def design_of(columns: np.ndarray, masks: list[np.ndarray]) -> np.ndarray:
