@@ -25,8 +25,10 @@ def train_pattern(
     seed: int = typer.Option(0, min=0, max=2**32 - 1),
 ) -> None:
     """Train and cross-validate the five-class MRI pattern model."""
+    from cvd_core.files import require_apart
     from cvd_core.imaging.pattern import training
 
+    require_apart(output, patients)
     with progress_bar("Measuring") as progress:
         inputs, groups = training.read_examples(masks, patients, progress)
     with progress_bar("Cross-validating") as progress:

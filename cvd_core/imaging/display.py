@@ -8,7 +8,6 @@ from cvd_core.imaging.edits import PHASE_NAMES
 from cvd_core.imaging.measurements.heart import bounding_box, heart_of
 from cvd_core.imaging.reading import Reading
 
-_WINDOW_PERCENTILES = (0.5, 99.7)
 _SAMPLE = 200_000
 
 
@@ -38,10 +37,10 @@ def heart_view(reading: Reading, margin: float) -> tuple[slice, slice]:
     return slice(corner[0], corner[0] + int(extent[0])), slice(corner[1], corner[1] + int(extent[1]))
 
 
-def grey_window(pixels: np.ndarray) -> tuple[float, float]:
+def grey_window(pixels: np.ndarray, percentiles: tuple[float, float] = (0.5, 99.5)) -> tuple[float, float]:
     """The values to show as black and as white, from a thinned sample of (x, y, ...) pixels."""
     step = max(int(np.sqrt(pixels.size / _SAMPLE)), 1)
-    black, white = np.percentile(pixels[::step, ::step].astype(np.float32), _WINDOW_PERCENTILES)
+    black, white = np.percentile(pixels[::step, ::step].astype(np.float32), percentiles)
     return float(black), float(white if white > black else black + 1)
 
 

@@ -83,8 +83,8 @@ def findings(
     study, header = reading.study, reading.study.patient
     _check_details(height_cm, weight_kg, sex)
     found = Findings(
-        shape=study.pixels.shape,
-        spacing_mm=study.geometry.spacing_mm,
+        shape=study.input_shape,
+        spacing_mm=study.input_spacing_mm,
         model_version=reading.segmentation.model_version,
         edits=describe(reading.edits),
         sex=sex or header.sex,

@@ -74,6 +74,13 @@ def analyse(study: Study, network: str = "default") -> Reading:
     return Reading(study, segment(study.pixels, study.geometry.pixel_mm, network), network)
 
 
+def reanalyse(reading: Reading, study: Study, network: str) -> Reading:
+    """The same images with another spacing or network. The reader's edits are kept."""
+    if network == reading.network and study.geometry.pixel_mm == reading.study.geometry.pixel_mm:
+        return replace(reading, study=study)
+    return replace(reading, study=study, segmentation=analyse(study, network).segmentation, network=network)
+
+
 def from_mask(study: Study, mask: np.ndarray, name: str) -> Reading:
     """A reading of contours that were made elsewhere, with no network; `name` is their file's."""
     LoadedMask(name, mask).check(study.pixels.shape)

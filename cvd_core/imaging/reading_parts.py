@@ -47,8 +47,8 @@ def from_parts(header: Mapping[str, Any], arrays: Mapping[str, np.ndarray]) -> R
             raise InputError("The MRI was saved by a newer version of this software. Update it to open this.")
         reading = _unedited(header, arrays)
         for number, edit in enumerate(header["edits"]):
-            kind = _EDITS[edit["kind"]]
-            reading = reading.with_edit(kind(**edit["values"], **_under(f"edit.{number}.", arrays)))
+            values = edit["values"] | _under(f"edit.{number}.", arrays)
+            reading = reading.with_edit(_EDITS[edit["kind"]](**values))
     except (AttributeError, KeyError, TypeError, ValueError) as error:
         raise InputError(f"The saved MRI is damaged ({error}). Open the original images instead.") from error
     return reading

@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 import numpy as np
+from scipy.ndimage import map_coordinates
 
 from cvd_core.imaging.measurements.heart import Heart
 from cvd_core.imaging.unet.result import LV, MYOCARDIUM, RV
@@ -13,6 +14,7 @@ ANGLES = (np.arange(RAYS) + 0.5) * 2 * np.pi / RAYS
 
 _DIRECTIONS = np.stack([np.cos(ANGLES), np.sin(ANGLES)])
 _STEPS_PER_PIXEL = 2
+_SLOPE_RAYS = 2
 _THINNEST_WALL_PIXELS = 0.35
 
 
@@ -47,12 +49,10 @@ def trace(heart: Heart, frame: int) -> Walls:
 
 
 def _thickness(labels: np.ndarray, centre: np.ndarray, pixel_mm: np.ndarray) -> np.ndarray:
-    """From each ray's point on the endocardium to the nearest point on the epicardium.
+    """The length of each ray within the myocardium, projected on the normal of the endocardium.
 
     Along the ray itself the wall would seem thicker wherever the cavity is not a circle.
     """
-    from scipy.ndimage import map_coordinates
-
     step = pixel_mm.min() / _STEPS_PER_PIXEL
     reach = np.hypot(*((np.argwhere(labels >= MYOCARDIUM) - centre) * pixel_mm).T).max() + 2 * pixel_mm.max()
     offsets = _DIRECTIONS[:, :, None] * np.arange(step / 2, reach, step)
@@ -61,12 +61,10 @@ def _thickness(labels: np.ndarray, centre: np.ndarray, pixel_mm: np.ndarray) -> 
         step * map_coordinates((labels == label).astype(np.float32), points, order=1).sum(axis=1)
         for label in (LV, MYOCARDIUM)
     )
-    closed = wall > _THINNEST_WALL_PIXELS * pixel_mm.min()
-    if not closed.any():
-        return np.full(RAYS, np.nan)
-    inner, outer = _DIRECTIONS * cavity, (_DIRECTIONS * (cavity + wall))[:, closed]
-    nearest = np.hypot(*(inner[:, :, None] - outer[:, None, :])).min(axis=1)
-    return np.where(closed, nearest, np.nan)
+    swept = 2 * _SLOPE_RAYS * (2 * np.pi / RAYS)
+    slope = (np.roll(cavity, -_SLOPE_RAYS) - np.roll(cavity, _SLOPE_RAYS)) / swept
+    across = wall * np.cos(np.arctan2(slope, cavity + wall / 2))
+    return np.where(wall > _THINNEST_WALL_PIXELS * pixel_mm.min(), across, np.nan)
 
 
 def _towards_rv(labels: np.ndarray, centre: np.ndarray, pixel_mm: np.ndarray) -> np.ndarray:

@@ -10,6 +10,7 @@ from cvd_core.imaging.measurements.measured import Measured
 from cvd_core.imaging.measurements.normal import ADULT_YEARS
 from cvd_core.imaging.pattern.features import FEATURES, features_of, model_inputs
 from cvd_core.imaging.pattern.model import GROUPS, load_model
+from cvd_core.risk import shapley
 from cvd_core.risk.reasons import Reason, percent
 
 CONFIDENT = 0.6
@@ -36,21 +37,18 @@ class Pattern:
 
     @property
     def reasons(self) -> tuple[Reason, ...]:
-        """SHAP values of the likeliest group's probability, largest first; worked out on first use."""
+        """Exact SHAP values of the likeliest group's probability, largest first; worked out on first use."""
         return self._explanation[1]
 
     @cached_property
     def _explanation(self) -> tuple[float, tuple[Reason, ...]]:
         if self.features is None or self.likeliest is None:
             return 0.0, ()
-        from cvd_core.risk.explain import shapley_values
-
         model, group = load_model(), list(GROUPS).index(self.likeliest)
-        base, effects = shapley_values(
-            lambda rows: model.probabilities(rows)[:, group],
-            model_inputs(self.features[None]),
-            model.group_means,
-        )
+        known = np.arange(2 ** len(FEATURES))[:, None] >> np.arange(len(FEATURES)) & 1
+        hearts = (np.where(known, model_inputs(self.features), mean) for mean in model.group_means)
+        worth = np.mean([model.probabilities(rows)[:, group] for rows in hearts], axis=0)
+        base, effects = worth[0], shapley.exact(worth[None])
         reasons = (
             Reason(feature.label, feature.form.format(value), float(effect))
             for feature, value, effect in zip(FEATURES.values(), self.features, effects[0], strict=True)
