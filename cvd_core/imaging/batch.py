@@ -16,7 +16,7 @@ from cvd_core.imaging.exports.measurements import measurements_csv
 from cvd_core.imaging.exports.results import Job, Result
 from cvd_core.imaging.readers import ReadOptions
 from cvd_core.imaging.readers.folders import is_clutter, name_order
-from cvd_core.imaging.readers.nifti import is_mask_name
+from cvd_core.imaging.readers.kinds import is_mask_name
 from cvd_core.imaging.readers.reader import study_name
 from cvd_core.parallel import run_all
 from cvd_core.records.tables import read_table
@@ -83,7 +83,7 @@ def find_studies(root: Path, output: Path) -> tuple[dict[str, Path], list[str]]:
     """Each study's path by the name of its output folder, and notes on names and files passed over."""
     if not root.is_dir():
         raise InputError(f"{root} is not a folder. For one study, use cvd segment.")
-    if output == root or (root in output.parents and output.parent != root):
+    if _lies_among_studies(output, root):
         raise InputError(
             f"The results would be mixed with the studies in {root}. Give another output folder."
         )
@@ -105,6 +105,13 @@ def find_studies(root: Path, output: Path) -> tuple[dict[str, Path], list[str]]:
     if loose := [path for path in entries if path.suffix.lower() in (".dcm", ".ima") and path.is_file()]:
         notes.append(f"Passed over {len(loose)} loose DICOM files. Put each study in a folder of its own.")
     return dict(sorted(studies.items(), key=lambda study: name_order(study[0]))), notes
+
+
+def _lies_among_studies(output: Path, root: Path) -> bool:
+    """Directly inside `root` there may be a new or empty folder, or that of an earlier batch."""
+    if output.parent != root:
+        return output.is_relative_to(root)
+    return output.is_dir() and any(output.iterdir()) and not (output / results.CSV).is_file()
 
 
 def _is_study_file(path: Path) -> bool:

@@ -104,6 +104,14 @@ def test_a_stack_in_two_series_is_joined():
     assert np.array_equal(read_study(saved(images)).pixels, PIXELS)
 
 
+def test_a_series_for_each_cardiac_phase():
+    pixels = cine(3, 4, (16, 16))
+    images = [image for at in range(4) for image in series(pixels[..., [at]], 9 - at, TriggerTime=50 * at)]
+    study = read_study(saved(images))
+    assert np.array_equal(study.pixels, pixels)
+    assert study.notes == ()
+
+
 def test_a_trial_slice_between_two_others_is_left_out():
     study = read_study(saved(series(OTHER[:, :, :1], 1, [15]) + series(PIXELS, 2)))
     assert np.array_equal(study.pixels, PIXELS)

@@ -13,7 +13,7 @@ from importlib.metadata import version
 from pathlib import Path
 from typing import Any
 
-from isal import igzip, isal_zlib
+from isal import igzip
 
 from cvd_core.errors import CvdError, InputError
 from cvd_core.files import InputFile
@@ -23,6 +23,7 @@ from cvd_core.imaging.exports.nifti import mask_nifti
 from cvd_core.imaging.findings import findings
 from cvd_core.imaging.readers import ReadOptions, files_under, read_study
 from cvd_core.imaging.readers.folders import paths_under
+from cvd_core.imaging.readers.kinds import InflateError
 from cvd_core.imaging.readers.mask import read_mask
 from cvd_core.imaging.reading import Reading, analyse, from_mask
 from cvd_core.imaging.unet.result import NETWORKS
@@ -115,7 +116,7 @@ def stored_measurements(job: Job, folder: Path) -> dict[str, Any] | None:
             if whole and measurements["fingerprint"] == _fingerprint(job, files_under(*job.paths))
             else None
         )
-    except (CvdError, EOFError, KeyError, OSError, TypeError, ValueError, isal_zlib.error):
+    except (CvdError, EOFError, KeyError, OSError, TypeError, ValueError, InflateError):
         return None
 
 

@@ -49,13 +49,14 @@ class Torso:
             for grain_mm in ((25, 22, 22), (9, 8, 8), (4, 2.6, 2.6), (12, 16, 5))
         )
         self.image = np.zeros_like(self._broad)
-        self._cage = outline(_RIB_CAGE) + 1.2 * self._broad + 0.06 * self._depth
+        self._narrowing_mm = 0.05 * self._depth + 0.004 * np.maximum(self._depth, 0) ** 2
+        self._cage = outline(_RIB_CAGE) + 1.2 * self._broad + self._narrowing_mm
         self._chest_wall()
         self._lung()
         self._abdomen()
 
     def _chest_wall(self) -> None:
-        skin = outline(_BODY) + 1.1 * self._broad + 0.05 * self._depth
+        skin = outline(_BODY) + 1.1 * self._broad + self._narrowing_mm
         fat = FAT * (1 + 0.035 * self._fine - 0.22 * cover(np.abs(self._coarse) - 0.05, 0.3))
         fibres = np.sin(skin / 1.1 + 3 * self._broad) * cover(-self._coarse, 2)
         muscle = MUSCLE * (1 + 0.12 * self._broad + 0.1 * self._fine + 0.25 * fibres)

@@ -13,7 +13,7 @@ from cvd_core.errors import InputError
 from cvd_core.files import InputFile
 from cvd_core.imaging.readers.bounds import check_packing
 from cvd_core.imaging.readers.folders import is_clutter, name_order
-from cvd_core.imaging.readers.kinds import HEAD_BYTES, Kind, kind_of
+from cvd_core.imaging.readers.kinds import HEAD_BYTES, InflateError, Kind, kind_of
 from cvd_core.imaging.readers.wording import damaged
 
 _DEEPEST_ZIP = 2
@@ -87,7 +87,7 @@ def _contents(archive: InputFile, entry: zipfile.ZipInfo) -> bytes:
             if kind_of(entry.filename, head) in (Kind.OTHER, Kind.DAMAGED):
                 return head
         data = _inflate(archive, entry, entry.file_size + 1)
-    except (isal_zlib.error, struct.error, OverflowError) as error:
+    except (InflateError, struct.error, OverflowError) as error:
         raise damaged(f"{entry.filename} in {archive.name}") from error
     if len(data) != entry.file_size or isal_zlib.crc32(data) != entry.CRC:
         raise damaged(f"{entry.filename} in {archive.name}", "its size or checksum is wrong")

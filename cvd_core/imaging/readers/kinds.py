@@ -1,12 +1,19 @@
 """Telling a file's format from its first bytes, since scanners' files often have no extension."""
 
-import zlib
+import re
+import struct
 from enum import Enum, auto
+from typing import cast
 
+from isal import isal_zlib
+
+InflateError = cast(type[Exception], isal_zlib.error)
 HEAD_BYTES = 4096
 _GZIP = b"\x1f\x8b"
-_BARE_DICOM = (b"\x02\x00\x00\x00", b"\x02\x00\x01\x00", b"\x08\x00\x00\x00", b"\x08\x00\x05\x00")
-_BARE_DICOM += (b"\x08\x00\x08\x00", b"\x08\x00\x16\x00")
+_BARE_DICOM = tuple(  # with no preamble, a file begins with one of these tags
+    struct.pack("<HH", *tag) for tag in ((2, 0), (2, 1), (8, 0), (8, 5), (8, 8), (8, 0x12), (8, 0x16))
+)
+_MASK_NAME = re.compile(r"(^|[/_.-])(gt|mask|seg|segmentation|labels?)\.nii(\.gz)?$", re.IGNORECASE)
 _IMAGE_SUFFIXES = (".dcm", ".ima", ".dicom", ".nii", ".nii.gz", ".zip", ".png", ".jpg", ".jpeg")
 
 
@@ -33,7 +40,11 @@ def kind_of(name: str, head: bytes) -> Kind:
         return Kind.ZIP
     if name.endswith("info.cfg"):
         return Kind.ACDC_INFO
-    return Kind.DAMAGED if name.endswith(_IMAGE_SUFFIXES) else Kind.OTHER
+    return Kind.DAMAGED if name.endswith(_IMAGE_SUFFIXES) and not is_mask_name(name) else Kind.OTHER
+
+
+def is_mask_name(name: str) -> bool:
+    return bool(_MASK_NAME.search(name))
 
 
 def is_gzip(data: bytes) -> bool:
@@ -43,7 +54,7 @@ def is_gzip(data: bytes) -> bool:
 def _is_nifti(head: bytes) -> bool:
     if is_gzip(head):
         try:
-            head = zlib.decompressobj(wbits=31).decompress(head[:HEAD_BYTES], 348)
-        except zlib.error:
+            head = isal_zlib.decompressobj(wbits=31).decompress(head[:HEAD_BYTES], 348)
+        except InflateError:
             return False
     return head[344:348] == b"n+1\0" or head[4:8] == b"n+2\0"

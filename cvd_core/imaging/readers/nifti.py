@@ -11,13 +11,13 @@ from cvd_core.errors import InputError
 from cvd_core.files import InputFile
 from cvd_core.imaging.readers import nifti_geometry
 from cvd_core.imaging.readers.bounds import check_packing, check_shape
+from cvd_core.imaging.readers.kinds import is_mask_name
 from cvd_core.imaging.readers.nifti_file import LABEL_INTENT, NiftiFile
 from cvd_core.imaging.readers.options import ReadOptions
 from cvd_core.imaging.readers.wording import listed, two_patients
 from cvd_core.imaging.study import HEIGHT_CM, WEIGHT_KG, Patient, Study, within
 from cvd_core.imaging.unet.result import LABELS
 
-_MASK_NAME = re.compile(r"(^|[/_.-])(gt|mask|seg|segmentation|labels?)\.nii(\.gz)?$", re.IGNORECASE)
 _ACDC_NAME = re.compile(r"(?:^|/)(patient\d+)_[^/]*$", re.IGNORECASE)
 
 
@@ -43,10 +43,6 @@ def read_nifti(files: Sequence[InputFile], info: Sequence[InputFile], options: R
     pixels = source.from_file_grid(_joined(list(frames.values())))
     geometry = nifti_geometry.geometry(first.header, first.shape, spacing_mm, source)
     return Study(pixels, geometry, _patient(info), notes=tuple(notes), source=source)
-
-
-def is_mask_name(name: str) -> bool:
-    return bool(_MASK_NAME.search(name))
 
 
 def _choose_images(files: Sequence[InputFile]) -> tuple[list[NiftiFile], list[str]]:

@@ -5,7 +5,7 @@ import math
 from dataclasses import dataclass, field
 
 import numpy as np
-from isal import igzip, isal_zlib
+from isal import igzip
 from nibabel.nifti1 import Nifti1Header
 from nibabel.nifti2 import Nifti2Header
 from nibabel.wrapstruct import WrapStructError
@@ -13,11 +13,11 @@ from nibabel.wrapstruct import WrapStructError
 from cvd_core import limits
 from cvd_core.errors import InputError
 from cvd_core.files import InputFile
-from cvd_core.imaging.readers.kinds import is_gzip
+from cvd_core.imaging.readers.kinds import InflateError, is_gzip
 from cvd_core.imaging.readers.wording import damaged
 
 LABEL_INTENT = 1002
-_STREAM_ERRORS = (EOFError, OSError, isal_zlib.error)
+_STREAM_ERRORS = (EOFError, OSError, InflateError)
 _MOST_DEFLATE_RATIO = 1032
 _MOST_HEADER_BYTES = 16 * 1024**2
 _CHUNK_BYTES = 8 * 1024**2
@@ -79,7 +79,7 @@ class NiftiFile:
             stream.read(int(offset))
             for start in range(0, n_bytes, _CHUNK_BYTES):
                 chunk = stored[start : start + _CHUNK_BYTES]
-                if stream.readinto(chunk) < len(chunk):
+                if stream.readinto(chunk.data) < len(chunk):
                     raise too_short
             stream.read(1)  # reaching the end makes gzip verify its checksum
         except _STREAM_ERRORS as error:

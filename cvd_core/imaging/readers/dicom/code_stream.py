@@ -1,6 +1,6 @@
 """What a JPEG, JPEG-LS or JPEG 2000 code stream declares of itself.
 
-A decoder allocates what the stream declares, not what the DICOM header does, and GDCM ends the whole process on
+A decoder allocates what the stream declares, not what the DICOM header does, and GDCM ends the process on
 some malformed JPEG headers. So the stream's header is read here before a decoder sees it.
 """
 
@@ -33,7 +33,8 @@ def declared(stream: bytes) -> Declared:
 
 
 def _declared_by_jpeg(stream: bytes) -> Declared:
-    frames, start = [], len(_JPEG_START)
+    frames: list[Declared] = []
+    start = len(_JPEG_START)
     while True:
         fill, marker, length = struct.unpack_from(">BBH", stream, start)
         if fill != 0xFF or marker not in {0xFF, _SCAN_MARKER, *_FRAME_MARKERS, *_TABLE_AND_NOTE_MARKERS}:

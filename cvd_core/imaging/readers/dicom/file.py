@@ -14,11 +14,12 @@ from cvd_core import limits
 from cvd_core.files import InputFile
 from cvd_core.imaging.readers.bounds import check_packing
 from cvd_core.imaging.readers.dicom.attributes import Attributes, Memo
+from cvd_core.imaging.readers.kinds import InflateError
 from cvd_core.imaging.readers.wording import damaged
 
 PARSE_ERRORS = (
     *(ArithmeticError, AttributeError, EOFError, LookupError, OSError, RuntimeError),
-    *(TypeError, ValueError, isal_zlib.error, struct.error),
+    *(TypeError, ValueError, InflateError, struct.error),
 )
 """What pydicom and its decoders raise on a broken file."""
 

@@ -17,7 +17,8 @@ T = TypeVar("T")
 SAME_POSITION_MM = 0.25
 PARALLEL_COSINE = float(np.cos(np.radians(2)))
 _BETWEEN_BREATH_HOLDS_S = 4.0
-_FEWEST_UNTIMED_FRAMES = 4
+_FEWEST_FRAMES = 4
+"""Fewer images of one place, which nothing else marks as a cine, are repeats of a still."""
 _PHASE_IMAGE = re.compile(r"\\(P|PHASE|PHASE MAP|VELOCITY( MAP)?)(\\|$)")
 
 
@@ -92,7 +93,19 @@ def find_loops(images: Sequence[Image]) -> list[Loop]:
         for parallel in parallel_groups(planes, lambda plane: plane[0].axes[2]):
             for at_one_depth in _by_depth(parallel):
                 loops += _acquisitions(at_one_depth)
-    return sorted(loops, key=lambda loop: loop.recency)
+    return sorted(_joined_across_series(loops), key=lambda loop: loop.recency)
+
+
+def _joined_across_series(loops: list[Loop]) -> list[Loop]:
+    """Some exports give each cardiac phase, or each image, a series of its own."""
+    joined = [loop for loop in loops if len(loop.images) > 1]
+    stills = [loop.first for loop in loops if len(loop.images) == 1]
+    for images in grouped(stills, lambda image: (image.orientation, image.position_mm, image.size)):
+        if len({image.trigger_ms for image in images} - {None}) == len(images) >= _FEWEST_FRAMES:
+            joined.append(Loop(tuple(sorted(images, key=lambda image: image.trigger_ms or 0))))
+        else:
+            joined += [Loop((image,)) for image in images]
+    return joined
 
 
 def _series_key(image: Image) -> Hashable:
@@ -114,7 +127,7 @@ def _acquisitions(images: list[Image]) -> list[Loop]:
     phases = _phases(images)
     if phases is None:
         images = sorted(images, key=lambda image: image.recency)
-        if len(images) < _FEWEST_UNTIMED_FRAMES and len({image.file for image in images}) == len(images):
+        if len(images) < _FEWEST_FRAMES and len({image.file for image in images}) == len(images):
             return [Loop((image,)) for image in images]
         return [Loop(tuple(images), timed=False)]
     by_clock = split_at_gaps(images, lambda image: image.acquired_s or 0, _BETWEEN_BREATH_HOLDS_S)

@@ -1,5 +1,7 @@
 """Decoding an image's pixels, after checking that they are all there and of the declared size."""
 
+from typing import Any
+
 import numpy as np
 from pydicom import uid
 from pydicom.encaps import encapsulate, generate_frames
@@ -18,6 +20,13 @@ _PLUGINS: dict[str, str] = {
     **dict.fromkeys(uid.JPEGLSTransferSyntaxes, "pyjpegls"),
     **dict.fromkeys((uid.JPEG2000Lossless, uid.JPEG2000, uid.HTJ2KLossless), "pylibjpeg"),
     **dict.fromkeys((uid.HTJ2KLosslessRPCL, uid.HTJ2K), "pylibjpeg"),
+}
+_DECODER_OPTIONS = {
+    "rows": "Rows",
+    "columns": "Columns",
+    "bits_allocated": "BitsAllocated",
+    "bits_stored": "BitsStored",
+    "pixel_representation": "PixelRepresentation",
 }
 
 
@@ -71,16 +80,7 @@ def _decompressed(image: Image, frame: bytes) -> np.ndarray:
         stream = declared(frame)
         if stream[:3] != (*image.size, 1) or not 2 <= stream.bits <= integer("BitsAllocated") <= 16:
             raise damaged(file.name, "its compressed pixels are not of the size that its header declares")
-    pixels, _ = get_decoder(file.syntax).as_array(
-        encapsulate([frame]),
-        decoding_plugin=_PLUGINS[file.syntax],
-        rows=integer("Rows"),
-        columns=integer("Columns"),
-        samples_per_pixel=1,
-        number_of_frames=1,
-        bits_allocated=integer("BitsAllocated"),
-        bits_stored=integer("BitsStored"),
-        pixel_representation=integer("PixelRepresentation"),
-        photometric_interpretation="MONOCHROME2",
-    )
-    return pixels
+    options: dict[str, Any] = {option: integer(keyword) for option, keyword in _DECODER_OPTIONS.items()}
+    options |= {"samples_per_pixel": 1, "number_of_frames": 1, "photometric_interpretation": "MONOCHROME2"}
+    decoder = get_decoder(file.syntax)
+    return decoder.as_array(encapsulate([frame]), decoding_plugin=_PLUGINS[file.syntax], **options)[0]

@@ -19,7 +19,7 @@ _USUAL_LONG_AXIS = np.array([0.65, -0.62, -0.44])
 _SHORT_AXIS_COSINE = 0.7
 _LONG_AXIS_COSINE = 0.45
 _OTHER_VIEW = re.compile(
-    r"(?<![a-z])([234][ _-]?ch|(lax|hla|vla|lvot|rvot|lge|loc|map)(?![a-z])|long[ _-]?axis"
+    r"(?<![0-9])[234][ _-]?ch(?!est)|(?<![a-z])((lax|hla|vla|lvot|rvot|lge|loc|map)(?![a-z])|long[ _-]?axis"
     r"|locali[sz]er|scout|survey|tag|grid|flow|venc|perf|psir|molli)"
 )
 
