@@ -59,19 +59,21 @@ def assess(record: Record, options: RiskOptions, owner: str = LOCAL_OWNER) -> As
 def assess_with(model: TrainedModel, record: Record, options: RiskOptions) -> Assessment:
     population = population_for(model, options)
     known = FIELDS | {eligibility.record_key(model, field): field for field in model.fields}
-    clinical = {name: value for name, value in record.items() if name in FIELDS}
+    given = {key: record[key] for key in known if not math.isnan(record.get(key, math.nan))}
+    faults = {key: fault for key, value in given.items() if (fault := impossible(known[key], value))}
+    record = {key: value for key, value in given.items() if key not in faults}
     assessment = Assessment(
         model.title,
         model.version,
         model.outcome,
         population.label,
-        tuple((field.label, field.show(record[key])) for key, field in known.items() if key in record),
-        tuple(guideline_results(clinical)),
+        tuple((known[key].label, known[key].show(value)) for key, value in record.items()),
+        tuple(guideline_results(record)),
     )
     frame = model_row(model, record)
     if refusal := _refusal(model, record):
         return replace(assessment, problem=refusal, refused=True)
-    if problem := _problem(model, record, known):
+    if problem := " ".join(faults.values()) or _incomplete(model, record):
         return replace(assessment, problem=problem)
     scores, attributions = score(model, frame, population), explain(model, frame, population)
     reasons = reasons_of(model.fields, attributions.data[0], attributions.values[0])
@@ -122,14 +124,11 @@ def _refusal(model: TrainedModel, record: Record) -> str:
     return " ".join(reason for name, reason in eligibility.EXCLUSIONS.items() if record.get(name) == 1)
 
 
-def _problem(model: TrainedModel, record: Record, known: Mapping[str, Field]) -> str:
-    given = {key for key, value in record.items() if not math.isnan(value)}
+def _incomplete(model: TrainedModel, given: Record) -> str:
     wanted = {eligibility.record_key(model, field): field for field in model.fields}
-    if faults := [fault for key in known if key in given and (fault := impossible(known[key], record[key]))]:
-        return " ".join(faults)
     if absent := [field.inline_label for key, field in wanted.items() if field.required and key not in given]:
         return f"Enter {listed(absent)} to see the probability."
-    return "" if given & wanted.keys() else "Enter at least one finding to see the probability."
+    return "" if given.keys() & wanted.keys() else "Enter at least one finding to see the probability."
 
 
 def _attention(model: TrainedModel, frame: pd.DataFrame) -> tuple[tuple[str, float], ...]:

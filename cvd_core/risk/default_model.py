@@ -10,6 +10,7 @@ from cvd_core.evaluation.metrics import log_loss
 from cvd_core.evaluation.splits import stratified_folds
 from cvd_core.records.field import Field
 from cvd_core.records.fields import STAGES
+from cvd_core.risk import uncertainty
 from cvd_core.risk.joint import Joint, outcome_probability, posterior
 from cvd_core.risk.joint_fit import JointFit, Recipe
 from cvd_core.risk.ramps import Ramps
@@ -59,7 +60,7 @@ class DefaultRiskModel(System):
         with self._stage("Training"):
             fit = self._problem(columns, rows.y, CANDIDATES[self.candidate_])
             self.joint_ = fit.solve(rng)
-            self.spread_ = fit.spread(self.joint_).astype(np.float32)
+            self.errors_ = uncertainty.fit_errors(fit, self.joint_, rng)
             likelihood = posterior(self.joint_.evidence(fit.values, fit.present))[1]
             self.least_usual_ = float(np.quantile(likelihood, UNUSUAL_SHARE, method="lower")) - 1e-9
 
@@ -72,7 +73,7 @@ class DefaultRiskModel(System):
         return np.column_stack([1 - probability, probability])
 
     def estimates(self, X: Table) -> Estimates:
-        """The interval is for the uncertainty of the weights, by the delta method on the log odds."""
+        """The interval is for the uncertainty of the weights, on the log odds; see `risk.uncertainty`."""
         blocks = [self._estimate_block(*block) for block in _blocks(self.joint_, self._columns(X))]
         probability, error, likelihood = np.concatenate(blocks, axis=1)
         against, factor = 1 / probability - 1, np.exp(_Z_95 * error)
@@ -100,12 +101,8 @@ class DefaultRiskModel(System):
 
     def _estimate_block(self, ramps: np.ndarray, present: np.ndarray) -> np.ndarray:
         chances, likelihood = posterior(self.joint_.evidence(ramps, present))
-        probability = outcome_probability(chances)
-        by_outcome = chances.reshape(2, len(chances) // 2, -1)
-        by_outcome /= np.stack([probability - 1, probability])[:, None]
-        single = (array.astype(np.float32) for array in (ramps, present, chances))
-        deviations = self.spread_ @ self.joint_.gradients(*single)
-        return np.stack([probability, np.sqrt(np.einsum("ij,ij->j", deviations, deviations)), likelihood])
+        error = uncertainty.standard_errors(self.errors_, ramps, present)
+        return np.stack([outcome_probability(chances), error, likelihood])
 
     def _columns(self, X: Table) -> np.ndarray:
         """(field, row), with categories recoded."""
@@ -149,14 +146,13 @@ def _is_clinical(field: Field) -> bool:
 
 
 def _recoding(field: Field, column: np.ndarray, y: np.ndarray) -> np.ndarray | None:
-    """The code that stands for each level, if not its own. Levels with no order are ranked by outcome."""
+    """A code for each level, if not its own. Unordered levels go by their excess of the outcome."""
     if _is_clinical(field) and field.name == "chest_pain":
         return np.maximum(np.arange(len(field.levels)), field.levels.index("non-anginal"))
     if field.ordered:
         return None
     members = column == np.arange(len(field.levels))[:, None]
-    excess = members @ (y - y.mean()) / (members.sum(axis=1) + _ROWS_OF_DOUBT)
-    return excess.argsort(kind="stable").argsort()
+    return members @ (y - y.mean()) / (members.sum(axis=1) + _ROWS_OF_DOUBT)
 
 
 def _direction(field: Field, column: np.ndarray, y: np.ndarray) -> float:

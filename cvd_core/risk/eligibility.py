@@ -10,7 +10,6 @@ import pandas as pd
 
 from cvd_core.records.fields import FIELDS
 from cvd_core.records.frames import record_at
-from cvd_core.systems.trained import load_model
 
 if TYPE_CHECKING:
     from cvd_core.records.field import Field
@@ -74,7 +73,7 @@ def problems(records: Records) -> pd.Series:
 def cautions(model: TrainedModel, frame: pd.DataFrame, unusual: np.ndarray) -> dict[str, np.ndarray]:
     """Each way of being unlike the training cohort, with the rows that it applies to."""
     found = {}
-    for field, (low, high) in zip(model.fields, _ranges(model), strict=True):
+    for field, (low, high) in zip(model.fields, model.ranges, strict=False):
         values = frame[field.name].to_numpy()
         if not field.levels:
             extent = f"{field.show(low).removesuffix(field.unit).strip()} to {field.show(high)}"
@@ -85,17 +84,13 @@ def cautions(model: TrainedModel, frame: pd.DataFrame, unusual: np.ndarray) -> d
     return found | {UNUSUAL: unusual}
 
 
-def _ranges(model: TrainedModel) -> list[tuple[float, float]]:
-    """Each field's lowest and highest training value, where the default model knows them."""
-    if model.system != "default" and not model.shipped:
-        return [(np.nan, np.nan)] * len(model.fields)
-    ramps = (load_model("default") if model.shipped else model).estimator.joint_.ramps
-    values = [ramps.values[ramps.value_field == at] for at in range(len(model.fields))]
-    return [(each.min(), each.max()) for each in values]
-
-
 def with_sentences(texts: pd.Series, sentences: Mapping[str, np.ndarray]) -> pd.Series:
     """`texts`, with each sentence added in the rows that it applies to."""
+    sentences = {
+        sentence: np.flatnonzero(applies) for sentence, applies in sentences.items() if applies.any()
+    }
+    if not sentences:
+        return texts
     codes, distinct = texts.factorize()
     words = list(distinct)
     for sentence, applies in sentences.items():

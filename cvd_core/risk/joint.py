@@ -95,15 +95,20 @@ class Joint(Storable):
     def gradients(self, ramps: np.ndarray, present: np.ndarray, mix: np.ndarray) -> np.ndarray:
         """Each row's gradient (weight, row) of its unnormalised evidence, summed over states by `mix`.
 
-        `mix` is (state, row). The result has the dtype of the arguments.
+        `mix` is (state, row).
         """
-        terms = self.states.terms.T.astype(mix.dtype)
-        if_blank = (self.expected_ramps.astype(mix.dtype)[:, None] * terms).reshape(-1, len(mix))
-        mean_terms = terms @ mix
-        of_ramps = (if_blank @ mix).reshape(len(ramps), *mean_terms.shape)
-        of_ramps *= (1 - present)[self.ramps.field, None]
-        of_ramps += ramps[:, None] * mean_terms
-        return np.concatenate([of_ramps.reshape(-1, mix.shape[1]), mean_terms])
+        gradients = self._gradients_if_blank @ mix
+        by_ramp = gradients.reshape(*self.weights.shape, mix.shape[1])
+        by_ramp[:-1] *= (1 - present)[self.ramps.field, None]
+        for term, mean in enumerate(by_ramp[-1]):
+            by_ramp[:-1, term] += ramps * mean
+        return gradients
+
+    @cached_property
+    def _gradients_if_blank(self) -> np.ndarray:
+        """(weight, state)."""
+        expected = np.vstack([self.expected_ramps, np.ones(len(self.prior))])
+        return (expected[:, None] * self.states.terms.T).reshape(self.weights.size, -1)
 
 
 def posterior(evidence: np.ndarray) -> tuple[np.ndarray, np.ndarray]:

@@ -26,10 +26,10 @@ class Recipe:
 
 
 class JointFit:
-    """The fit to `columns` (field, row) and outcomes `y`. With `monotone`, no slope or loading is negative."""
+    """The fit to `columns` (field, row) and `y`. With `monotone`, no slope or loading is negative."""
 
     def __init__(self, columns: np.ndarray, y: np.ndarray, ramps: Ramps, recipe: Recipe, monotone: bool):
-        self.ramps, self.monotone = ramps, monotone
+        self.ramps, self.monotone, self.rows = ramps, monotone, len(y)
         self.states = States(recipe.factors, recipe.steps)
         self.values, self.present = ramps(columns), (~np.isnan(columns)).astype(float)
         self.other_outcome = np.where((self.states.terms[:, [1]] > 0) == (y == 1), 0, -np.inf)
@@ -56,8 +56,8 @@ class JointFit:
     def loss(self, weights: np.ndarray) -> tuple[float, np.ndarray]:
         """The penalised negative log likelihood per row, and its gradient."""
         joint = self._joint(weights)
-        chances, likelihood = self._posterior(joint)
-        rows, prior = len(likelihood), np.exp(joint.prior)
+        chances, likelihood = self.posterior(joint)
+        rows, prior = self.rows, np.exp(joint.prior)
         expected = joint.expected_ramps * (self.present @ chances.T)[self.ramps.field]
         surplus = chances.sum(axis=1) - rows * prior
         by_state = np.vstack([self.values @ chances.T - expected + joint.expected_ramps * surplus, surplus])
@@ -65,17 +65,10 @@ class JointFit:
         loss = np.vdot(pull, joint.weights) / 2 - likelihood.sum()
         return loss / rows, (pull - by_state @ self.states.terms).ravel() / rows
 
-    def spread(self, joint: Joint) -> np.ndarray:
-        """A matrix S whose S'S is the covariance of the weights, by Laplace's approximation."""
-        scores = joint.gradients(self.values, self.present, self._posterior(joint)[0])
-        scores -= scores.mean(axis=1, keepdims=True)
-        penalty = np.einsum("tij,tu->itju", self.penalty, np.eye(self.shape[1])).reshape(len(scores), -1)
-        return np.linalg.inv(np.linalg.cholesky(scores @ scores.T + penalty))
-
     def _joint(self, weights: np.ndarray) -> Joint:
         return Joint(self.ramps, self.states, weights.reshape(self.shape))
 
-    def _posterior(self, joint: Joint) -> tuple[np.ndarray, np.ndarray]:
+    def posterior(self, joint: Joint) -> tuple[np.ndarray, np.ndarray]:
         return posterior(joint.evidence(self.values, self.present) + self.other_outcome)
 
 

@@ -88,6 +88,8 @@ def _guidelines(records: Records) -> dict[str, pd.Series]:
 
 
 def _in_place(values: np.ndarray, rows: np.ndarray, elsewhere: float) -> np.ndarray:
+    if rows.all():
+        return np.broadcast_to(values, len(rows)).copy()
     whole = np.full(len(rows), elsewhere)
     whole[rows] = values
     return whole

@@ -19,7 +19,7 @@ _global_generator = threading.Lock()
 
 
 def exact(values: np.ndarray) -> np.ndarray:
-    """(game, player), from the values (game, coalition) of all coalitions. Player i is bit i of a coalition."""
+    """(game, player), from the values (game, coalition) of all coalitions, whose bit i is player i."""
     return values @ _exact_weights(values.shape[1].bit_length() - 1)
 
 

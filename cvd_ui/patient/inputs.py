@@ -1,6 +1,7 @@
 """One widget per field. The record is the truth: a widget starts from it, and writes to it on a change."""
 
 import math
+import re
 from collections.abc import Callable
 
 import streamlit as st
@@ -46,7 +47,7 @@ def field_input(
 
 def choice_input(field: Field, key: str, on_change: Callable[[], None], lasting: bool = False) -> None:
     """Its state is the index of a level, or None. A `lasting` one keeps it through a change of page."""
-    label, options, hint = plain(field.label), range(len(field.levels)), plain(field.help) or None
+    label, options, hint = _label(field), range(len(field.levels)), plain(field.help) or None
     words = [level[:1].upper() + level[1:] for level in field.levels]
     if len(words) <= _MOST_BUTTONS and len("".join(words)) <= _LONGEST_BUTTONS:
         st.segmented_control(
@@ -71,6 +72,12 @@ def choice_input(field: Field, key: str, on_change: Callable[[], None], lasting:
         )
 
 
+def _label(field: Field, unit: str = "") -> str:
+    """Screen readers speak the escapes, so a label with nothing to escape is left as it is."""
+    label = f"{field.label} ({unit})" if unit else field.label
+    return label if re.fullmatch(r"[A-Za-z][A-Za-z0-9 ,./()²-]*", label) else plain(label)
+
+
 def _same(typed: float | None, recorded: float | None) -> bool:
     return typed == recorded if typed is None or recorded is None else math.isclose(typed, recorded)
 
@@ -78,7 +85,7 @@ def _same(typed: float | None, recorded: float | None) -> bool:
 def _number_input(field: Field, unit: str, key: str, on_change: Callable[[], None]) -> None:
     converted = unit != field.unit
     st.number_input(
-        plain(f"{field.label} ({unit})" if unit else field.label),
+        _label(field, unit),
         value=None,
         step=0.1 if converted else 10.0**-field.decimals,
         format="%.2f" if converted else "%g",

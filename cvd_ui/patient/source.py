@@ -61,6 +61,8 @@ def draw(model: ModelCard) -> None:
             if chosen != source.last_read.get(key):
                 source.last_read[key] = chosen
                 _arrive(source, _arrival(model, *chosen))
+                if not source.waiting:
+                    st.rerun()  # The widgets drawn so far belong to the case that was closed.
         elif source.last_read.pop(key, None):
             source.waiting = None
 

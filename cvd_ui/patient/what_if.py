@@ -38,7 +38,7 @@ def draw(model: TrainedModel, record: dict[str, float], options: RiskOptions) ->
     elif varied:
         now, then = probability_of(model, record, options), probability_of(model, changed, options)
         st.markdown(
-            f"Patients who are alike but for these findings have a probability of **{plain(percent(then))}**, "
+            f"For patients alike but for these findings, the probability is **{plain(percent(then))}**, "
             f"against {plain(percent(now))} for this patient: {points(then - now)} percentage points."
         )
     st.caption("This is an association among past patients. It does not say what a treatment would change.")

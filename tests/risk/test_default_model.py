@@ -1,3 +1,4 @@
+from copy import copy
 from dataclasses import replace
 
 import numpy as np
@@ -14,6 +15,7 @@ from cvd_core.risk.default_model import CANDIDATES, DefaultRiskModel
 from cvd_core.risk.joint_fit import JointFit
 from cvd_core.risk.population import log_odds
 from cvd_core.risk.ramps import Ramps
+from cvd_core.risk.uncertainty import weight_spread
 
 
 @pytest.fixture(scope="module")
@@ -101,16 +103,15 @@ def test_with_nothing_known_the_estimate_is_the_prevalence_and_its_binomial_inte
     assert (estimate.low[0], estimate.high[0]) == pytest.approx((0.521, 0.585), abs=0.004)
 
 
-def test_the_interval_is_the_delta_methods(model, patients):
-    estimator, rows, joint = model.estimator, patients[::100], model.estimator.joint_
-    moved, changes = DefaultRiskModel(model.fields), []
-    vars(moved).update(vars(estimator))
-    for direction in estimator.spread_:
+def test_the_interval_is_near_the_delta_methods(cohort, model):
+    estimator, rows, joint = model.estimator, cohort.X[::30], model.estimator.joint_
+    fit = JointFit(cohort.X.to_numpy().T, cohort.y, joint.ramps, CANDIDATES[estimator.candidate_], True)
+    moved, here, changes = copy(estimator), log_odds(model.predict(rows)), []
+    for direction in weight_spread(fit, joint):
         moved.joint_ = replace(joint, weights=joint.weights + 1e-4 * direction.reshape(joint.weights.shape))
-        changes.append((log_odds(moved.predict_proba(rows)[:, 1]) - log_odds(model.predict(rows))) / 1e-4)
-    found = estimator.estimates(rows)
-    half_width = log_odds(found.high) - log_odds(found.probability)
-    assert half_width == pytest.approx(1.96 * np.linalg.norm(changes, axis=0), rel=0.01)
+        changes.append((log_odds(moved.predict_proba(rows)[:, 1]) - here) / 1e-4)
+    half_width = log_odds(estimator.estimates(rows).high) - here
+    assert half_width == pytest.approx(1.96 * np.linalg.norm(changes, axis=0), rel=0.12)
 
 
 def test_the_gradient_is_the_losss(cohort):
