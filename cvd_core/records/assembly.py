@@ -9,13 +9,15 @@ import pyarrow.compute as pc
 
 from cvd_core.records.decoding import decode
 from cvd_core.records.field import Field
-from cvd_core.records.fields import IDENTIFIER, OUTCOME
+from cvd_core.records.fields import FIELDS, IDENTIFIER, OUTCOME
 from cvd_core.records.plan import TEXT_FIELDS, ColumnPlan
 from cvd_core.records.remarks import Remarks
-from cvd_core.records.sheet import Sheet
-from cvd_core.records.tables import SURPLUS, text_series
+from cvd_core.records.sheet import Sheet, faulty_rows
+from cvd_core.records.tables import text_series
 
 _SAME_IN_ANOTHER_UNIT = 0.02
+_ONLY_WARNED_OF = (OUTCOME, FIELDS["race"], FIELDS["region"])
+"""Clinics use these headings for other things too, and the probability does not rest on them."""
 
 
 class Assembly:
@@ -24,7 +26,8 @@ class Assembly:
     def __init__(self, sheet: Sheet, plans: Sequence[ColumnPlan], targets: Sequence[Field]) -> None:
         self._n_rows, self._plans, self._targets = sheet.n_rows, plans, targets
         self.problems, self.warnings = Remarks(sheet.n_rows), Remarks(sheet.n_rows)
-        self.problems.add_at(sheet.surplus, SURPLUS)
+        for fault, rows in faulty_rows(sheet).items():
+            self.problems.add_at(rows, fault)
         self.warnings.add_at(
             sheet.short, "There are fewer cells than headings; the last ones are taken as blank."
         )
@@ -44,23 +47,17 @@ class Assembly:
         return pd.DataFrame({IDENTIFIER.name: self._identifiers(), **columns}, copy=False)
 
     def _add(self, field: Field, sources: list[ColumnPlan]) -> None:
-        """A bad outcome does not bear on the row's probability, so it is only warned of."""
-        faults = Remarks(self._n_rows) if field is OUTCOME else self.problems
+        lenient = field in _ONLY_WARNED_OF
+        faults = Remarks(self._n_rows) if lenient else self.problems
         values = self._read(sources[0], faults, required=field.required and len(sources) == 1)
         for plan in sources[1:]:
-            more = self._read(plan, faults, required=False)
-            differ = np.abs(values - more) > _SAME_IN_ANOTHER_UNIT * np.abs(more) * (
-                plan.unit != sources[0].unit
-            )
-            faults.add_where(differ, f'Columns "{sources[0].heading}" and "{plan.heading}" disagree.')
-            values = np.where(differ, np.nan, np.where(np.isnan(values), more, values))
+            values = _merged(values, self._read(plan, faults, required=False), sources[0], plan, faults)
         if field.required and len(sources) > 1:
             faults.add_where(np.isnan(values), f"{field.label} is required.")
-        if field is OUTCOME:
-            if np.isnan(values).all():
-                return
+        if lenient:
             self.warnings.extend(faults)
-        self.values[field.name] = values
+        if field is not OUTCOME or not np.isnan(values).all():
+            self.values[field.name] = values
 
     def _read(self, plan: ColumnPlan, faults: Remarks, required: bool) -> np.ndarray:
         decoded, index = decode(plan), plan.column.index
@@ -88,3 +85,14 @@ class Assembly:
 
     def _row_numbers(self) -> pa.Array:
         return pa.array(np.arange(1, self._n_rows + 1)).cast(pa.string())
+
+
+def _merged(
+    values: np.ndarray, more: np.ndarray, first: ColumnPlan, other: ColumnPlan, faults: Remarks
+) -> np.ndarray:
+    """One field from two columns. A reason to exclude a patient holds if either column gives it."""
+    if first.field and first.field.stage == "exclusion":
+        return np.fmax(values, more)
+    differ = np.abs(values - more) > _SAME_IN_ANOTHER_UNIT * np.abs(more) * (first.unit != other.unit)
+    faults.add_where(differ, f'Columns "{first.heading}" and "{other.heading}" disagree.')
+    return np.where(differ, np.nan, np.where(np.isnan(values), more, values))

@@ -7,7 +7,7 @@ import numpy as np
 from cvd_core.records.decoding import decode
 from cvd_core.records.fields import FIELDS, MODEL_FIELDS, OUTCOME
 from cvd_core.records.joining import KEYS, join_closely, join_surely, originals, share_of
-from cvd_core.records.learning import identify, learn
+from cvd_core.records.learning import holds, learn
 from cvd_core.records.plan import ColumnPlan
 from cvd_core.records.sheet import distinct_rows, take_rows
 
@@ -120,7 +120,7 @@ def _with_unnamed_categories(plans: list[ColumnPlan], patients: np.ndarray) -> l
     free, missing = _unclaimed(plans)
     for field in (_LEARNT[name] for name in missing if _LEARNT[name].levels):
         original = _original(field.name, patients)
-        if found := [at for at in free if identify(plans[at], field, original, patients >= 0)]:
+        if found := [at for at in free if holds(plans[at], field, original, patients >= 0)]:
             plans[found[0]] = replace(plans[found[0]], field=field)
             free.remove(found[0])
     return plans

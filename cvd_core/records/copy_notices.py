@@ -62,7 +62,8 @@ def _on_codes(plan: ColumnPlan) -> str:
     if field is None or not field.levels:
         return ""
     contrary = [token for token, value in codes.items() if field.code(token) not in (None, value)]
-    if field is OUTCOME and (contrary or codes.get("0") == 1):
+    in_order = [codes[token] for token in sorted(filter(str.isdecimal, codes), key=float)]
+    if field is OUTCOME and (contrary or codes.get("0") == 1 or in_order[:2] == [1, 0]):
         healthy = " or ".join(token for token, value in codes.items() if value == 0)
         return f'The label is inverted: in "{plan.heading}", {healthy} means no disease.'
     if contrary and field.name == "chest_pain":

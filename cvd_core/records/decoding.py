@@ -10,7 +10,8 @@ from cvd_core.records.field import Field, simplify
 from cvd_core.records.fields import HIGH_GLUCOSE_MG_DL
 from cvd_core.records.headings import measured, unit_spellings
 from cvd_core.records.numbers import is_ambiguous, parse_numbers
-from cvd_core.records.plan import ColumnPlan, holds_measurements
+from cvd_core.records.plan import ColumnPlan
+from cvd_core.records.settling import holds_measurements
 
 _WITH_UNIT = re.compile(r"([-+−]?[.,]?\d[\d.,]*)\s*(\D.*)")
 _BLOOD_PRESSURE = re.compile(r"(\d{2,3})\s*/\s*\d{2,3}\s*(.*)")

@@ -67,7 +67,8 @@ _DECLARED = (
     _yes_no("fasting_glucose_high", "Fasting glucose over 120 mg/dL", "resting",
             "fbs, fasting bs, fbs over 120, fasting blood sugar, fasting glucose, fasting blood glucose, "
             "fasting plasma glucose, high fasting glucose",
-            "Over 120 mg/dL, which is 6.7 mmol/L.", no=", normal, <120, <=120", yes=", high, >120"),
+            "Over 120 mg/dL, which is 6.7 mmol/L.",
+            no=", normal, <120, <120 mg/dL", yes=", high, >120, >120 mg/dL"),
     _category("resting_ecg", "Resting ECG", "resting",
               "restecg, ecg, ekg, ekg results, ecg results, resting ekg, resting electrocardiogram, "
               "resting electrocardiographic results",
@@ -108,7 +109,7 @@ _DECLARED = (
     _number("hdl_mg_dl", "HDL cholesterol", "mg/dL", 5, 200, "guideline", "hdl, hdl-c, hdl chol, hdl level",
             zero_is_blank=True, other_units=(("mmol/L", MG_DL_PER_MMOL_L), ("g/L", 100.0))),
     _number("egfr", "eGFR", "mL/min/1.73 m²", 1, 200, "guideline", "gfr, estimated gfr"),
-    _number("height_cm", "Height", "cm", 100, 250, "guideline", "body height, ht",
+    _number("height_cm", "Height", "cm", 100, 250, "guideline", "body height",
             other_units=(("m", 100.0), ("in", 2.54))),
     _number("weight_kg", "Weight", "kg", 25, 400, "guideline", "body weight, wt",
             decimals=1, other_units=(("lb", 0.45359237),)),

@@ -12,7 +12,6 @@ CLINICAL_COLUMNS = (IDENTIFIER, *FIELDS.values(), OUTCOME, HOSPITAL)
 
 _UNIT_SPELLINGS = {
     "years": ("year", "yrs", "yr", "y", "a"),
-    "mmHg": (),
     "mmol/L": ("mmol", "mmol per l"),
     "mg/dL": ("mg per dl", "mg/100ml"),
     "beats/min": ("bpm", "/min", "1/min", "beats/minute", "beats per minute"),
@@ -33,6 +32,11 @@ def unit_spellings(field: Field) -> dict[str, str]:
     """The units of `field`, by each simplified spelling."""
     units = filter(None, measured(field).units)
     return {simplify(word): unit for unit in units for word in (unit, *_UNIT_SPELLINGS.get(unit, ()))}
+
+
+def is_unit(text: str) -> bool:
+    """A single letter is more often a code than a unit."""
+    return len(text) > 1 and any(simplify(text) in unit_spellings(field) for field in FIELDS.values())
 
 
 @dataclass(frozen=True)

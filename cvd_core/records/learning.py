@@ -9,7 +9,7 @@ from cvd_core.records.decoding import decode, is_impossible
 from cvd_core.records.field import NO_YES, Field
 from cvd_core.records.fields import OUTCOME
 from cvd_core.records.joining import agree
-from cvd_core.records.plan import ColumnPlan, holds_measurements
+from cvd_core.records.plan import ColumnPlan
 
 _AGREEMENT = 0.9
 _AGREEMENT_IF_UNNAMED = 0.98
@@ -22,23 +22,23 @@ def learn(plan: ColumnPlan, original: np.ndarray, joined: np.ndarray) -> ColumnP
     assert plan.field
     if plan.codes:
         return plan
-    if holds_measurements(plan):
-        return plan if plan.field.levels else _learn_scale(plan, plan.field, original, joined)
+    if not plan.field.levels:
+        return _learn_scale(plan, plan.field, original, joined)
+    if len(plan.column.texts) > _MOST_CODES:
+        return plan
     return replace(plan, codes=_learn_codes(plan, plan.field, original, joined, _AGREEMENT))
 
 
-def identify(plan: ColumnPlan, field: Field, original: np.ndarray, joined: np.ndarray) -> ColumnPlan | None:
-    """The plan of an unnamed column if it holds the category `field`."""
+def holds(plan: ColumnPlan, field: Field, original: np.ndarray, joined: np.ndarray) -> bool:
+    """Whether an unnamed column holds the category `field`."""
     if len(plan.column.texts) > _MOST_CODES:
-        return None
-    known = original[joined & ~np.isnan(original)].astype(int)
-    if len(known) - np.bincount(known, minlength=1).max() < 3:
-        return None
+        return False
+    known = joined & ~np.isnan(original)
+    if len(set(original[known])) < 2:
+        return False
     codes = _learn_codes(replace(plan, field=field), field, original, joined, _AGREEMENT_IF_UNNAMED)
-    found = replace(plan, field=field, codes=codes)
-    read = decode(found).values[plan.column.index]
-    same = (read == original)[joined & ~np.isnan(original)]
-    return found if same.mean() >= _AGREEMENT_IF_UNNAMED else None
+    read = decode(replace(plan, field=field, codes=codes)).values[plan.column.index]
+    return bool(codes) and (read == original)[known].mean() >= _AGREEMENT_IF_UNNAMED
 
 
 def _learn_scale(plan: ColumnPlan, field: Field, original: np.ndarray, joined: np.ndarray) -> ColumnPlan:
@@ -73,11 +73,12 @@ def _learn_codes(
     by_words, by_join = (sum(counts[pair] for pair in each.items()) for each in (as_words, learnt))
     if by_join < agreement * counts.sum():
         return {}
-    words_hold = counts[list(as_words)].sum() - by_words <= 1 and 2 * by_words >= counts.sum()
+    numeric = np.isin(np.arange(len(tokens)), token_of_text[~np.isnan(column.numbers)])
+    slips_allowed = 0 if numeric.any() else 1
+    words_hold = by_words > 0 and by_join - by_words <= slips_allowed
     meanings = {at: level for at, level in learnt.items() if field is OUTCOME or not words_hold}
     meanings |= as_words if words_hold else {}
     # Among words that mean what they say, one strange word is a slip, not the copy's word for a blank.
-    numeric = np.isin(np.arange(len(tokens)), token_of_text[~np.isnan(column.numbers)])
     for_blanks = (counts.sum(axis=1) == 0) & (blanks > (words_hold & ~numeric))
     codes = {tokens[at]: np.nan for at in np.flatnonzero(for_blanks)}
     return codes | {tokens[at]: float(level) for at, level in meanings.items()}

@@ -7,11 +7,12 @@ from dataclasses import field as default
 import numpy as np
 
 from cvd_core.errors import InputError
-from cvd_core.records.field import NO_YES, Field, simplify
-from cvd_core.records.fields import HOSPITAL, IDENTIFIER, OUTCOME
+from cvd_core.records.field import Field, simplify
+from cvd_core.records.fields import HOSPITAL, IDENTIFIER
 from cvd_core.records.headings import (
     CLINICAL_COLUMNS,
     CLINICAL_VOCABULARY,
+    Match,
     Vocabulary,
     measured,
     unit_spellings,
@@ -20,7 +21,8 @@ from cvd_core.records.options import BLANK, ReadOptions
 from cvd_core.records.sheet import Column, Sheet
 
 TEXT_FIELDS = (IDENTIFIER, HOSPITAL)
-_GRADED_OUTCOME = {"0": 0.0, "1": 1.0, "2": 1.0, "3": 1.0, "4": 1.0}
+_BY_USER = -1
+"""The rank of a match that the user has made."""
 
 
 @dataclass(frozen=True)
@@ -59,7 +61,7 @@ def plan_columns(sheet: Sheet, fields: Sequence[Field], options: ReadOptions) ->
     vocabulary = CLINICAL_VOCABULARY if fields is CLINICAL_COLUMNS else Vocabulary(fields)
     chosen = {heading: _named(name, fields, vocabulary) for heading, name in options.columns.items()}
     matches = {column.heading: vocabulary.match(column.heading) for column in sheet.columns}
-    closest: dict[str, float] = {field.name: -1 for field, _ in chosen.values() if field}
+    closest: dict[str, float] = {field.name: _BY_USER for field, _ in chosen.values() if field}
     for heading, match in matches.items():
         if match and heading not in chosen:
             closest[match.field.name] = min(match.rank, closest.get(match.field.name, np.inf))
@@ -69,11 +71,7 @@ def plan_columns(sheet: Sheet, fields: Sequence[Field], options: ReadOptions) ->
         if column.heading in chosen:
             field, unit = chosen[column.heading]
             unit = unit or _unit_in(column.heading, field)
-        elif (
-            match
-            and closest[match.field.name] >= 0
-            and (match.unit or match.rank == closest[match.field.name])
-        ):
+        elif match and _is_kept(match, closest[match.field.name]):
             field, unit = match.field, match.unit
         else:
             field, unit = None, ""
@@ -81,6 +79,12 @@ def plan_columns(sheet: Sheet, fields: Sequence[Field], options: ReadOptions) ->
             _with_options(ColumnPlan(column, field, by_user=column.heading in chosen), unit, options)
         )
     return plans
+
+
+def _is_kept(match: Match, closest: float) -> bool:
+    """Several columns give one field if they name their units, or if any of them could exclude a patient."""
+    adds_to_others = bool(match.unit) or match.field.stage == "exclusion"
+    return closest != _BY_USER and (match.rank == closest or adds_to_others)
 
 
 def _check_headings(sheet: Sheet, options: ReadOptions) -> None:
@@ -114,10 +118,10 @@ def _with_options(plan: ColumnPlan, unit: str, options: ReadOptions) -> ColumnPl
             known = " or ".join(measured(field).units) or "no unit"
             raise InputError(f'{field.label} takes {known}, not "{options.units[heading]}".')
     plan = plan.in_unit(unit) if unit else plan
-    return replace(plan, codes=_canonical(options.codes.get(heading, {}), field))
+    return replace(plan, codes=canonical_codes(options.codes.get(heading, {}), field))
 
 
-def _canonical(codes: Mapping[str, str], field: Field) -> dict[str, float]:
+def canonical_codes(codes: Mapping[str, str], field: Field) -> dict[str, float]:
     canonical = {}
     for code, word in codes.items():
         value = np.nan if word == BLANK else field.code(word)
@@ -125,60 +129,3 @@ def _canonical(codes: Mapping[str, str], field: Field) -> dict[str, float]:
             raise InputError(f'{field.label} is one of {", ".join((*field.levels, BLANK))}; not "{word}".')
         canonical[simplify(code)] = value
     return canonical
-
-
-def holds_measurements(plan: ColumnPlan) -> bool:
-    """False for a category; fasting glucose can be either."""
-    assert plan.field
-    if measured(plan.field) is plan.field:
-        return not plan.field.levels
-    column = plan.column
-    with_unit = np.array([any(word in token for word in ("mgdl", "mmol")) for token in column.tokens])
-    return (
-        not plan.codes
-        and 2 * column.counts[column.numbers > 2].sum() > column.counts[~column.blank & ~with_unit].sum()
-    )
-
-
-def settle(plan: ColumnPlan, options: ReadOptions) -> ColumnPlan:
-    """Add the unit or the codes where the cells leave one reading only; else leave the question open."""
-    if plan.field is None or plan.field in TEXT_FIELDS:
-        return plan
-    return (
-        _settle_unit(plan, measured(plan.field)) if holds_measurements(plan) else _settle_codes(plan, options)
-    )
-
-
-def _settle_unit(plan: ColumnPlan, field: Field) -> ColumnPlan:
-    if plan.unit or not field.other_units:
-        return plan
-    numbers, counts = plan.column.numbers, plan.column.counts
-    given = counts[numbers > 0].sum()
-    possible = tuple(
-        unit
-        for unit, factor in field.units.items()
-        if 2 * counts[(numbers * factor >= field.low) & (numbers * factor <= field.high)].sum()
-        >= max(given, 1)
-    )
-    return (
-        replace(plan, open_units=possible) if len(possible) > 1 else plan.in_unit((*possible, field.unit)[0])
-    )
-
-
-def _settle_codes(plan: ColumnPlan, options: ReadOptions) -> ColumnPlan:
-    field, column = plan.field, plan.column
-    assert field
-    if plan.codes or field.code("0") is not None:
-        return plan
-    bare = ~np.isnan(column.numbers) & np.array([field.code(token) is None for token in column.tokens])
-    codes = {column.tokens[at] for at in np.flatnonzero(bare)}
-    if field is OUTCOME and simplify(plan.heading) == "num" and "0" in codes:
-        return replace(plan, codes=_GRADED_OUTCOME)
-    if field.levels == NO_YES and codes not in ({"2"}, {"1", "2"}):
-        return replace(plan, codes={"0": 0.0, "1": 1.0})
-    named = _canonical(options.named_codes(field), field)
-    unexplained = column.counts[bare & np.array([token not in named for token in column.tokens])].sum()
-    given = column.counts[~column.blank].sum()
-    if 2 * unexplained > given or (named and unexplained > max(1, given / 10)):
-        return replace(plan, open_codes=tuple(sorted(codes, key=float)))
-    return replace(plan, codes=named)

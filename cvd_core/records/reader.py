@@ -15,9 +15,10 @@ from cvd_core.records.field import Field
 from cvd_core.records.fields import HOSPITAL, IDENTIFIER, OUTCOME, are_clinical
 from cvd_core.records.headings import CLINICAL_COLUMNS
 from cvd_core.records.options import ReadOptions
-from cvd_core.records.plan import ColumnPlan, plan_columns, settle
+from cvd_core.records.plan import ColumnPlan, plan_columns
 from cvd_core.records.questions import check_clear, notes_on_columns
 from cvd_core.records.remarks import Remarks
+from cvd_core.records.settling import settle
 from cvd_core.records.sheet import Sheet
 from cvd_core.records.tables import read_sheet, text_series
 

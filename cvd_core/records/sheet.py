@@ -15,6 +15,9 @@ from cvd_core.records.field import simplify
 from cvd_core.records.numbers import decimal_mark, is_blank, parse_numbers
 
 _TEXTS_SAMPLED = 100
+_SURPLUS = "There are more cells than headings. Put quotes round any cell that holds the separator."
+_FOOTER = "This looks like a total or a footnote, not a patient. Remove it."
+_TOTALS = {"total", "totals", "grandtotal", "sum", "mean", "average"}
 
 
 @dataclass(frozen=True, eq=False)
@@ -82,6 +85,14 @@ class Sheet:
         return len(self.columns[0].index)
 
 
+def faulty_rows(sheet: Sheet) -> dict[str, np.ndarray]:
+    """The rows that cannot be taken for a patient's, by the reason."""
+    last = [column.texts[column.index[-1]].as_py() for column in sheet.columns]
+    is_total = simplify(next(filter(None, last), "")) in _TOTALS
+    is_footnote = len(last) > 3 and not any(last[1:]) and " " in last[0]
+    return {_SURPLUS: sheet.surplus, _FOOTER: np.array([sheet.n_rows - 1] * (is_total or is_footnote), int)}
+
+
 def check_size(rows: int, columns: int, name: str) -> None:
     limits.ROWS.check(rows, name)
     limits.COLUMNS.check(columns, name)
@@ -118,8 +129,8 @@ def sheet_of_columns(name: str, headings: Sequence[str], cells: Sequence[pa.Arra
 
 
 def without_empty_rows(sheet: Sheet) -> Sheet:
-    """Leave out rows where nothing was typed, and the header where it is repeated."""
-    empty = _rows_where_all(sheet, lambda column: column.empty)
+    """Leave out rows where nothing but dashes was typed, and the header where it is repeated."""
+    empty = _rows_where_all(sheet, lambda c: pc.binary_length(pc.ascii_trim(c.texts, "-")).to_numpy() == 0)
     headers = _rows_where_all(sheet, lambda c: pc.equal(c.texts, c.heading).to_numpy(zero_copy_only=False))
     dropped = np.union1d(empty, headers)
     if not len(dropped):

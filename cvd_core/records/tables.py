@@ -15,9 +15,7 @@ from cvd_core.records.formats.delimited import read_delimited
 from cvd_core.records.formats.json_table import read_json
 from cvd_core.records.headings import Vocabulary
 from cvd_core.records.numbers import is_ambiguous
-from cvd_core.records.sheet import Column, Sheet, without_empty_rows
-
-SURPLUS = "There are more cells than headings. Put quotes round any cell that holds the separator."
+from cvd_core.records.sheet import Column, Sheet, faulty_rows, without_empty_rows
 
 _JSON_START = re.compile(r'\s*(\{|\[\s*[\[{\]"\d])')
 _OLD_OFFICE = b"\xd0\xcf\x11\xe0"
@@ -25,7 +23,7 @@ _LOSES_DIGITS = r"^(0\d+|\d{16,})$"
 
 
 def read_sheet(file: InputFile) -> Sheet:
-    """The table as text. Its format is told from its content, not from its name."""
+    """The table as text. Its content tells its format, whatever its extension."""
     limits.FILE_BYTES.check(len(file.data), file.name)
     if file.data.startswith(b"PK\x03\x04"):
         from cvd_core.records.formats.workbook import read_workbook
@@ -36,7 +34,8 @@ def read_sheet(file: InputFile) -> Sheet:
             f"{file.name} is an old or password-protected workbook. Save it as plain XLSX or CSV."
         )
     text = _text(file)
-    return without_empty_rows((read_json if _JSON_START.match(text) else read_delimited)(file.name, text))
+    is_json = _JSON_START.match(text) or file.name.lower().endswith(".json")
+    return without_empty_rows((read_json if is_json else read_delimited)(file.name, text))
 
 
 def _text(file: InputFile) -> str:
@@ -47,15 +46,16 @@ def _text(file: InputFile) -> str:
         line = file.data.count(b"\n", 0, error.start) + 1
         raise InputError(f"{file.name} is not UTF-8 text (see line {line}). {remedy}") from error
     if "\0" in text:
-        raise InputError(f"{file.name} is not UTF-8 text. {remedy}")
+        raise InputError(f"{file.name} holds zero bytes, so it is damaged or not UTF-8 text. {remedy}")
     return text
 
 
 def read_table(file: InputFile) -> pd.DataFrame:
     """Any table with its own columns. A column of numbers and blanks is numeric; identifiers stay text."""
     sheet = read_sheet(file)
-    if len(sheet.surplus):
-        raise InputError(f"{file.name}, row {sheet.surplus[0] + 1}: {SURPLUS}")
+    for fault, rows in faulty_rows(sheet).items():
+        if len(rows):
+            raise InputError(f"{file.name}, row {rows[0] + 1}: {fault}")
     identifiers = Vocabulary([IDENTIFIER])
     return pd.DataFrame(
         {

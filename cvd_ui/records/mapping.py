@@ -5,11 +5,12 @@ from collections.abc import Mapping, Sequence
 import numpy as np
 import pandas as pd
 import streamlit as st
+from cvd_core.records.settling import holds_measurements
 
 from cvd_core.records.field import Field
 from cvd_core.records.headings import measured
 from cvd_core.records.options import BLANK, CODING_TITLES, CODINGS
-from cvd_core.records.plan import TEXT_FIELDS, ColumnPlan, holds_measurements
+from cvd_core.records.plan import TEXT_FIELDS, ColumnPlan
 from cvd_core.records.questions import fitting_codings, how_read, question
 from cvd_ui.draw import plain
 from cvd_ui.records.state import Upload
@@ -36,20 +37,21 @@ def ask_for_meanings(upload: Upload, plans: Sequence[ColumnPlan], key: str) -> N
         coding = st.radio(
             "Fill in from", fitting, index=None, format_func=CODING_TITLES.get, key=f"{key}:coding"
         )
+    confirm = st.container()
     units, codes = {}, {}
     for plan in plans:
         assert plan.field
-        st.markdown(plain(f"{plan.field.label}: {question(plan)}"))
-        if plan.open_units:
-            units[plan.heading] = _unit(plan.open_units, None, f"{key}:{plan.heading}")
-        else:
-            named = CODINGS[coding].get(plan.field.name, {}) if coding else {}
-            codes[plan.heading] = _meanings(
-                plan.field, plan.open_codes, named, f"{key}:{coding}:{plan.heading}"
-            )
+        with st.container(horizontal=True, vertical_alignment="bottom", border=True):
+            st.markdown(f"**{plain(plan.field.label)}**  \n{plain(question(plan))}", width=320)
+            if plan.open_units:
+                units[plan.heading] = _unit(plan.open_units, None, f"{key}:{plan.heading}")
+            else:
+                named = CODINGS[coding].get(plan.field.name, {}) if coding else {}
+                place = f"{key}:{coding}:{plan.heading}"
+                codes[plan.heading] = _meanings(plan.field, plan.open_codes, named, place)
     units = {heading: unit for heading, unit in units.items() if unit}
     codes = {heading: meanings for heading, meanings in codes.items() if meanings}
-    st.button(
+    confirm.button(
         "Confirm",
         type="primary",
         key=f"{key}:confirm",
@@ -70,7 +72,10 @@ def show_mapping(upload: Upload, targets: Sequence[Field], key: str) -> None:
         }
         for heading, plan in plans.items()
     )
-    st.dataframe(table, hide_index=True, row_height=28, height=min(38 + 28 * len(table), 320))
+    wide = {"Unit or codes": st.column_config.Column(width="large")}
+    st.dataframe(
+        table, column_config=wide, hide_index=True, row_height=28, height=min(38 + 28 * len(table), 320)
+    )
     with st.container(horizontal=True):
         plan = plans[st.selectbox("Change column", list(plans), key=f"{key}:column")]
         key = f"{key}:{upload.version}:{plan.heading}"
@@ -83,7 +88,8 @@ def show_mapping(upload: Upload, targets: Sequence[Field], key: str) -> None:
         upload.map_column(plan.heading, name or None)
         st.rerun()
     if plan.field and plan.field not in TEXT_FIELDS:
-        _change_meaning(upload, plan, plan.field, key)
+        with st.container(horizontal=True):
+            _change_meaning(upload, plan, plan.field, key)
 
 
 def _change_meaning(upload: Upload, plan: ColumnPlan, field: Field, key: str) -> None:
@@ -114,16 +120,15 @@ def _unit(units: Sequence[str], current: str | None, key: str) -> str | None:
 
 def _meanings(field: Field, codes: Sequence[str], current: Mapping[str, str], key: str) -> dict[str, str]:
     choices = (*field.levels, BLANK)
-    with st.container(horizontal=True):
-        meanings = {
-            code: st.selectbox(
-                plain(f"{code} means"),
-                choices,
-                choices.index(current[code]) if code in current else None,
-                placeholder="Choose",
-                key=f"{key}:code:{code}",
-                width=170,
-            )
-            for code in codes[:_MOST_CODES]
-        }
+    meanings = {
+        code: st.selectbox(
+            plain(f"{code} means"),
+            choices,
+            choices.index(current[code]) if code in current else None,
+            placeholder="Choose",
+            key=f"{key}:code:{code}",
+            width=170,
+        )
+        for code in codes[:_MOST_CODES]
+    }
     return {code: meaning for code, meaning in meanings.items() if meaning}

@@ -9,6 +9,7 @@ from itertools import islice
 
 import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 import pyarrow.csv
 
 from cvd_core import limits
@@ -35,7 +36,9 @@ def read_delimited(name: str, text: str) -> Sheet:
             name, text, delimiter, header
         )
     except csv.Error as error:
-        raise InputError(f"{name} is not a readable table ({error}). Look for an unclosed quote.") from error
+        raise InputError(
+            f"{name} is not a readable table ({error}). Look for a stray or unclosed quote."
+        ) from error
     return replace(sheet, notes=header.notes)
 
 
@@ -86,7 +89,10 @@ def _read_regular(
         return None
     check_size(table.num_rows, table.num_columns, name)
     cells = [each.chunk(0) if each.num_chunks == 1 else each.combine_chunks() for each in table.columns]
-    return sheet_of_columns(name, header.headings, cells)
+    sheet = sheet_of_columns(name, header.headings, cells)
+    # A cell of several lines may be rows that a stray quote swallowed, which only the strict way notices.
+    broken = quoted and any(pc.any(pc.match_substring(each.texts, "\n")).as_py() for each in sheet.columns)
+    return None if broken else sheet
 
 
 def _type(sample: list[list[str]], at: int) -> pa.DataType:
@@ -98,12 +104,14 @@ def _type(sample: list[list[str]], at: int) -> pa.DataType:
 
 def _read_ragged(name: str, text: str, delimiter: str, header: Header) -> Sheet:
     _check_size(name, text, delimiter, header)
-    rows = list(islice(_rows(text, delimiter, strict=text.count('"') % 2 == 1), header.first_row, None))
+    rows = list(islice(_rows(text, delimiter, strict=True), header.first_row, None))
     width = len(header.headings)
     while width and not header.headings[width - 1].strip():
         width -= 1
+    lengths = Counter(map(len, filter(None, rows))).most_common(1)
+    usual = max([len(header.headings), *(length for length, _ in lengths)])
     return replace(
         sheet_of_rows(name, header.headings, rows),
-        surplus=np.flatnonzero(["".join(row[len(header.headings) :]).strip() != "" for row in rows]),
+        surplus=np.flatnonzero([len(row) > usual or any(row[len(header.headings) :]) for row in rows]),
         short=np.flatnonzero([len(row) < width for row in rows]),
     )
