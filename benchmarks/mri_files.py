@@ -37,7 +37,7 @@ def measure() -> list[Row]:
         pair = _save_nifti(phantom.pixels[..., [0, 9]], phantom, folder / "pair.nii.gz")
         tenfold = _save_nifti(phantom.pixels[..., :20], phantom, folder / "tenfold.nii.gz")
         return [
-            _row("Generate the phantom", "python", "264 DICOM files", generating),
+            _row("Generate the phantom", "python", "240 DICOM files", generating),
             *_reading(cine, pair, tenfold),
             *_exports(phantom),
             *_commands(cine, pair, tenfold, folder),
@@ -79,7 +79,7 @@ def _reading(cine: Path, pair: Path, tenfold: Path) -> list[Row]:
         _row("Read DICOM", "python", f"{cine.name}, a whole cine", reading(cine))
         | {"peer": "zipfile and pydicom, without sorting", "peer_seconds": seconds(with_pydicom)},
         _row(
-            "Read DICOM", "python", "2,640 files in ten stacks", seconds(lambda: read_study(examination), 1)
+            "Read DICOM", "python", "2,400 files in ten stacks", seconds(lambda: read_study(examination), 1)
         ),
         *(
             _row("Read NIfTI", "python", given, reading(path))
@@ -87,7 +87,7 @@ def _reading(cine: Path, pair: Path, tenfold: Path) -> list[Row]:
                 "peer": "nibabel",
                 "peer_seconds": seconds(lambda path=path: np.asarray(nibabel.load(path).dataobj)),
             }
-            for given, path in (("22 images", pair), ("220 images", tenfold))
+            for given, path in (("20 images", pair), ("200 images", tenfold))
         ),
     ]
 
@@ -110,11 +110,11 @@ def _exports(study: Study) -> list[Row]:
     ):
         file = InputFile("mask", export())
         rows += [
-            _row(f"Export the mask as {kind}", "python", "264 images", seconds(export)),
+            _row(f"Export the mask as {kind}", "python", "240 images", seconds(export)),
             _row(
                 f"Load a {kind} mask",
                 "python",
-                "264 images",
+                "240 images",
                 seconds(lambda file=file: read_mask(file, study)),
             ),
         ]
@@ -125,8 +125,8 @@ def _commands(cine: Path, pair: Path, tenfold: Path, folder: Path) -> list[Row]:
     rows = [
         _row("cvd segment", "command", given, command_seconds("segment", path, "-o", folder / "one"))
         for given, path in (
-            ("22 images", pair),
-            ("220 images", tenfold),
+            ("20 images", pair),
+            ("200 images", tenfold),
             (f"{cine.name}, a whole cine", cine),
         )
     ]
@@ -137,7 +137,7 @@ def _commands(cine: Path, pair: Path, tenfold: Path, folder: Path) -> list[Row]:
             shutil.copy(pair, root / f"{number}.nii.gz")
         for feature in ("cvd batch", "cvd batch, resuming a finished run"):
             taken = command_seconds("batch", root, "-o", folder / f"results{count}")
-            rows.append(_row(feature, "command", f"{count} studies of 22 images", taken))
+            rows.append(_row(feature, "command", f"{count} studies of 20 images", taken))
     return rows
 
 
@@ -151,4 +151,4 @@ def _memory(study: Path) -> Row:
 
     taken = seconds(fifty, repeats=1, warm=False)
     note = f"resident memory {resident_mb[4]:.0f} MB after 5 studies, {resident_mb[-1]:.0f} MB after 50"
-    return _row("Studies in a row, in one process", "python", "50 studies of 22 images", taken, note=note)
+    return _row("Studies in a row, in one process", "python", "50 studies of 20 images", taken, note=note)

@@ -83,11 +83,12 @@ def batch(
     """Segment and measure many studies. Run it again to resume."""
     from cvd_core.cli import SOME_FAILED
     from cvd_core.cli.progress import progress_bar
-    from cvd_core.files import InputFile
+    from cvd_core.files import InputFile, require_apart
     from cvd_core.imaging.batch import run_batch
     from cvd_core.imaging.readers import ReadOptions
 
     options = ReadOptions(pixel_mm, slice_mm, True, spacing_from and spacing_from.value)
+    require_apart(output / "measurements.csv", *filter(None, [patients]))
     table = InputFile.read(patients) if patients else None
     with progress_bar("Studies") as progress:
         report = run_batch(root, output, options, network, table, scheduler, workers, progress)

@@ -95,12 +95,13 @@ def test_dicom_gives_a_seg_and_either_mask_can_be_measured_again(cvd, heart, tmp
     assert cvd("segment", path, "--mask", tmp_path / "a" / mask, "-o", tmp_path / "b").returncode == 0
     assert measured(tmp_path / "b")["lv_edv_ml"] == measured(tmp_path / "a")["lv_edv_ml"] == EDV_ML
     assert (
-        "would replace" in cvd("segment", path, "--mask", tmp_path / "a" / mask, "-o", tmp_path / "a").stderr
+        "would overwrite"
+        in cvd("segment", path, "--mask", tmp_path / "a" / mask, "-o", tmp_path / "a").stderr
     )
 
 
 def test_a_picture_gives_a_mask_and_areas_only_with_a_pixel_size(cvd, heart, tmp_path):
-    (path,) = write([picture(heart[:, :, 7, 0].T)], tmp_path)
+    (path,) = write([picture(heart[:, :, 6, 0].T)], tmp_path)
     assert cvd("segment", path, "-o", tmp_path / "out").returncode == 0
     found = measured(tmp_path / "out")
     assert found["heart_found"] and found["shape"] == [160, 170, 1, 1]
@@ -129,7 +130,7 @@ def test_a_mixed_batch_with_a_bad_study(cvd, heart, cine_file, tmp_path):
         InputFile("bad/cine.nii.gz", cine_file.data[:9000]),
         InputFile("tall/cine.nii.gz", cine_file.data),
         zipped([cine_file], "same.zip"),
-        picture(heart[:, :, 7, 0].T, "same.png"),
+        picture(heart[:, :, 6, 0].T, "same.png"),
         InputFile("patients.csv", b"Patient;height_cm;weight_kg\n001;180;80\nsame;;\ntall;very;80\n"),
     ]
     write(files, tmp_path)

@@ -9,7 +9,7 @@ from cvd_core.imaging.reading import analyse
 
 
 def test_the_phantom_reads_as_a_clean_cine_that_says_it_is_synthetic(phantom):
-    assert phantom.pixels.shape == (208, 256, 11, 24)
+    assert phantom.pixels.shape == (208, 256, 10, 24)
     assert phantom.geometry.spacing_mm == (1.5, 1.5, 10)
     assert phantom.geometry.orientation_known
     assert "Synthetic" in phantom.name and "Synthetic" in phantom.patient.id

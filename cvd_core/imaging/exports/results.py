@@ -16,7 +16,7 @@ from typing import Any
 from isal import igzip
 
 from cvd_core.errors import CvdError, InputError
-from cvd_core.files import InputFile
+from cvd_core.files import InputFile, require_apart
 from cvd_core.imaging.exports.dicom_seg import can_export_seg, mask_seg
 from cvd_core.imaging.exports.measurements import measurements_csv, measurements_json
 from cvd_core.imaging.exports.nifti import mask_nifti
@@ -60,10 +60,8 @@ def check_network(network: str) -> None:
 def check_output(job: Job, folder: Path) -> None:
     if folder.exists() and not folder.is_dir():
         raise InputError(f"{folder} is a file. Give a folder for the results.")
-    written = {(folder / name).resolve() for name in (MASK, SEG)}
-    for path in filter(None, (*job.paths, job.mask)):
-        if path.resolve() in written:
-            raise InputError(f"The results would replace {path}, which is an input. Give another folder.")
+    for name in (MASK, SEG):
+        require_apart(folder / name, *job.paths, *filter(None, [job.mask]))
 
 
 def run_job(job: Job) -> Result:

@@ -24,10 +24,10 @@ _CYCLE = (
     (0.95, 0.02),
     (1, 0),
 )
-_CAVITY_APEX_MM, _APEX_MM = 82.0, 89.0
+_CAVITY_APEX_MM, _APEX_MM = 85.0, 93.0
 _TAPER = 2.6
 """The cross-section's area falls from base to apex as 1 - u ** _TAPER."""
-_MUSCLE_ML = 112.0
+_MUSCLE_ML = 118.0
 _PAPILLARY_DEGREES = (-38, -22, 58, 76)
 _PAPILLARY_MM = (4.4, 3.2, 4.6, 3.4)
 
@@ -54,7 +54,7 @@ class Beat:
 
     @property
     def cavity_ml(self) -> np.ndarray:
-        """Exact, and with the papillary muscles counted as cavity."""
+        """Exact, and with papillary muscles and trabeculae counted as cavity."""
         return _ml_per_mm2(_CAVITY_APEX_MM - self.base_mm) * self.cavity_radius_mm**2
 
     @property
@@ -73,7 +73,10 @@ def paint_heart(background: np.ndarray, depth_mm: float, grain: np.ndarray) -> n
     radius = ellipse(x, y, 1 / 1.03, 1.03) * 1.03 + 1
     outer = radius - _tapered(beat.outer_radius_mm, depth_mm, beat.base_mm, _APEX_MM)
     right = _right_ventricle(beat, depth_mm, x, y)
-    _paint_epicardium(image, outer, right, x, y, grain)
+    fat_mm = (
+        np.clip(-0.08 * (y + x), -1.5, 3.5) + 0.4 * grain + max(depth_mm - 62, 0) * (0.4 + 0.006 * (y - x))
+    )
+    _paint_epicardium(image, outer, right, fat_mm, grain)
     paint(image, cover(right - 2 - 1.2 * beat.contraction - 0.4 * grain), MYOCARDIUM)
     strands = cover(1.0 - 0.008 * depth_mm - grain, 2.2) * cover(-right - 7 - 0.06 * depth_mm, 14)
     paint(image, cover(right + 0.4 * grain, 2.5), BLOOD * (0.84 + 0.02 * grain - 0.5 * strands))
@@ -99,7 +102,7 @@ def _tapered(radius_mm: np.ndarray, depth_mm: float, base_mm: np.ndarray, apex_m
 
 def _right_ventricle(beat: Beat, depth_mm: float, x: np.ndarray, y: np.ndarray) -> np.ndarray:
     """The distance from a rounded triangle, of which the left ventricle then hides one side."""
-    size = _tapered(1 - 0.29 * beat.contraction, depth_mm + 8, beat.base_mm - 6, 88.0)
+    size = _tapered(0.92 - 0.31 * beat.contraction, depth_mm + 8, beat.base_mm - 6, 88.0)
     scale = np.maximum(size, 0.01)
     u, v = x + 17 + 14 * scale, y - 8
     distance = ellipse(u + 0.1 * v, v, 39 * scale, 62 * scale) - 30 * np.minimum(size, 0)
@@ -113,11 +116,10 @@ def _smooth_maximum(a: np.ndarray, b: np.ndarray, width_mm: float) -> np.ndarray
 
 
 def _paint_epicardium(
-    image: np.ndarray, outer: np.ndarray, right: np.ndarray, x: np.ndarray, y: np.ndarray, grain: np.ndarray
+    image: np.ndarray, outer: np.ndarray, right: np.ndarray, thickness_mm: np.ndarray, grain: np.ndarray
 ) -> None:
-    """Fat fills the grooves between the ventricles."""
+    """Fat fills the grooves between the ventricles, and covers the front of the heart and its apex."""
     heart = _smooth_maximum(-outer, 2.5 - right, 14)
-    thickness_mm = np.clip(-0.06 * (y + x), -1.5, 2) + 0.4 * grain
     paint(image, cover(-heart - thickness_mm, 3), FAT * (0.72 + 0.03 * grain))
 
 
@@ -133,14 +135,18 @@ def _paint_left_ventricle(
     cavity_mm = _tapered(beat.cavity_radius_mm, depth_mm, beat.base_mm, _CAVITY_APEX_MM)
     inner = radius - cavity_mm
     paint(image, cover(outer), MYOCARDIUM * (1 + 0.05 * grain - 0.003 * x))
-    free_wall = cover(-x - 6, 20) * min(1.0, max(depth_mm, 0) / 45)
-    trabeculae = cover(0.2 - grain, 1.8) * cover(-inner - 3.5, 5) * free_wall
-    blood = BLOOD * (1 + 0.018 * grain - 0.5 * trabeculae)
+    # Trabeculae line the free wall and the apex, and crowd together as the cavity shrinks.
+    lining = np.minimum(0.6 + cover(-x - 6, 20), 1) * min(1.0, 0.7 + depth_mm / 100)
+    trabeculae = cover(0.1 - grain - 0.9 * beat.contraction, 1.8) * cover(-inner - 3, 4) * lining
+    blood = BLOOD * (1 + 0.018 * grain - 0.65 * trabeculae)
     girth = np.sqrt(np.maximum(1 - ((depth_mm - 44 - beat.base_mm / 2) / 25) ** 2, 0)) * (
         1 + 0.15 * beat.contraction
     )
     for degrees, size_mm in zip(_PAPILLARY_DEGREES, _PAPILLARY_MM, strict=True) if girth.any() else ():
-        angle, reach_mm = np.radians(degrees + 6 * beat.contraction), 0.74 * cavity_mm
+        angle, reach_mm = (
+            np.radians(degrees + 6 * beat.contraction),
+            (0.74 - 0.06 * beat.contraction) * cavity_mm,
+        )
         muscle = np.hypot(x - reach_mm * np.cos(angle), y - reach_mm * np.sin(angle)) + 0.8 * grain
         paint(blood, cover(muscle + 1 - (size_mm + 1) * girth, 2.4), 1.15 * MYOCARDIUM)
     paint(image, cover(inner, 2.2), blood)
@@ -151,11 +157,15 @@ def _paint_atria(image: np.ndarray, beat: Beat, x: np.ndarray, y: np.ndarray, gr
     swell = 1 + 0.12 * beat.contraction
     paint(image, cover(ellipse(x + 14, y - 2, 56, 43, -15), 3), FAT * (0.55 + 0.08 * grain))
     chambers = (
-        ellipse(x + 46, y - 24, 24 * swell, 27 * swell, 20),
+        ellipse(x + 46 - 0.008 * (y - 14) ** 2, y - 14, 15 * swell, 34 * swell, 8),
         ellipse(x + 30, y + 36, 24, 13, -25),
-        ellipse(x - 12, y - 10, 21 * swell, 30 * swell, 25),
-        ellipse(x + 18, y + 9, 15, 15),
+        ellipse(x - 14 + 0.01 * y**2, y - 6, 16 * swell, 31 * swell, 20),
+        ellipse(x + 17, y + 4, 15, 15),
     )
     for chamber in chambers:
         paint(image, cover(chamber + 0.8 * grain - 3, 3), MYOCARDIUM)
-        paint(image, cover(chamber + 0.5 * grain, 2.4), BLOOD * (0.84 + 0.04 * grain))
+        paint(
+            image,
+            cover(chamber + 0.5 * grain, 2.4),
+            BLOOD * (0.74 + 0.04 * grain + 0.07 * np.sin(x / 7 + y / 11 + 3 * beat.contraction)),
+        )

@@ -15,7 +15,7 @@ from cvd_core.imaging.phantom.torso import Torso
 NAME = "Synthetic phantom"
 HEART_RATE_BPM = 68
 _PITCH_MM, _THICKNESS_MM = 10.0, 8.0
-_DEPTHS_MM = np.arange(-5, 96, _PITCH_MM)
+_DEPTHS_MM = np.arange(-5, 86, _PITCH_MM)
 _FULL_SIGNAL, _NOISE = 600, 0.012
 _BLUR_PIXELS = 0.6
 # In LPS+: rightward and downward in the image, as the heart is seen from its apex, and then towards the apex.

@@ -36,7 +36,7 @@ _LIVER = (
     *((-40, 175), (-52, 260)),
 )
 _SPLEEN = ((76, 20), (104, 16), (136, 34), (152, 72), (140, 106), (124, 80), (98, 66), (96, 42))
-_MEDIASTINUM = ((-120, 100), (-110, -2), (-74, -16), (-52, -34), (-14, -36), (6, 0), (6, 46), (-40, 66))
+_FAT_PAD = ((-120, 100), (-115, 0), (-76, 2), (-52, 22), (-20, 34), (-10, 52), (-50, 72))
 
 
 class Torso:
@@ -49,7 +49,9 @@ class Torso:
             for grain_mm in ((25, 22, 22), (9, 8, 8), (4, 2.6, 2.6), (12, 16, 5))
         )
         self.image = np.zeros_like(self._broad)
-        self._narrowing_mm = 0.05 * self._depth + 0.004 * np.maximum(self._depth, 0) ** 2
+        # The apex lies against the chest wall, so the wall closes in on the heart slice by slice.
+        in_front = cover(X_MM - 45, 110)
+        self._narrowing_mm = 0.05 * self._depth + 0.0085 * np.maximum(self._depth + 32, 0) ** 2 * in_front + 5
         self._cage = outline(_RIB_CAGE) + 1.2 * self._broad + self._narrowing_mm
         self._chest_wall()
         self._lung()
@@ -89,8 +91,7 @@ class Torso:
         paint(
             self.image, cover(self._cage, 3), LUNG * (1.2 + 0.2 * self._coarse + 0.6 * hilum) + 0.7 * vessels
         )
-        retreat_mm = np.maximum(self._depth, 0) * np.clip(0.25 - Y_MM / 150, 0, 1)
-        front = np.maximum(outline(_MEDIASTINUM) + 1.5 * self._broad + retreat_mm, self._cage + 1)
+        front = np.maximum(outline(_FAT_PAD) + 1.5 * self._broad, self._cage + 1)
         septa = cover(np.abs(self._broad + 0.15 * self._coarse) - 0.02, 0.25)
         paint(
             self.image, cover(front, 4), FAT * (0.7 + 0.025 * self._fine + 0.03 * self._coarse - 0.25 * septa)
