@@ -33,3 +33,8 @@ def write_whole(path: Path, data: bytes) -> None:
         partial.replace(path)
     finally:
         partial.unlink(missing_ok=True)
+
+
+def require_apart(output: Path, *inputs: Path) -> None:
+    if output.exists() and any(path.exists() and output.samefile(path) for path in inputs):
+        raise InputError(f"Writing to {output} would overwrite an input. Choose another output file.")

@@ -9,8 +9,8 @@ from torch.nn import functional
 from cvd_core.imaging.unet.paper_network import BOX_MARGIN, preprocess
 from cvd_core.imaging.unet.result import LABELS
 from cvd_core.imaging.unet.training.acdc import Patient
-from cvd_core.imaging.unet.training.rolls import Rolls
 from cvd_core.imaging.unet.training.recipes import Recipe
+from cvd_core.imaging.unet.training.rolls import Rolls
 from cvd_core.imaging.unet.window import Window, extent_mm
 
 SIDE = 288

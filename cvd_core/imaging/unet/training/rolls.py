@@ -25,6 +25,6 @@ class Rolls:
 
     def field(self, count: int, channels: int, knots: int, side: int) -> Tensor:
         """Smooth (count, channels, side, side) noise of about unit spread."""
-        return functional.interpolate(
-            self.normal(count, channels, knots, knots), (side, side), mode="bicubic"
-        )
+        identity = torch.eye(knots, device=self.device)[None, None]
+        spread = functional.interpolate(identity, (side, knots), mode="bicubic")[0, 0]
+        return spread @ self.normal(count, channels, knots, knots) @ spread.T
