@@ -20,7 +20,7 @@ def draw_answer(assessment: Assessment, model: TrainedModel, options: RiskOption
     result.headline(assessment, assessment.probability)
     st.markdown(plain(assessment.sentence))
     notices = st.container()
-    if warning := " ".join([*assessment.warnings, source.row_warning()]).strip():
+    if warning := " ".join([*assessment.warnings, source.row_warning(model)]).strip():
         notices.warning(plain(warning))
     reasons, changes, *attention = st.tabs(
         ["Reasons", "What if", *["Attention"] * bool(assessment.attention)]
@@ -57,5 +57,6 @@ with answer, st.container(gap="xsmall"):
         model = load_model(card.name, owner())
         assessment = assess_with(model, current_case().record, options)
         draw_answer(assessment, model, options)
-        with scores:
-            result.guidelines(assessment.guidelines)
+        if assessment.guidelines:
+            with scores:
+                result.guidelines(assessment.guidelines)

@@ -68,7 +68,7 @@ def assess_with(model: TrainedModel, record: Record, options: RiskOptions) -> As
         model.outcome,
         population.label,
         tuple((known[key].label, known[key].show(value)) for key, value in record.items()),
-        tuple(guideline_results(record)),
+        tuple(guideline_results(record) if eligibility.reads_patient_record(model) else ()),
     )
     frame = model_row(model, record)
     if refusal := _refusal(model, record):

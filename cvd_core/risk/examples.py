@@ -12,7 +12,10 @@ def _record(**findings: str | float) -> dict[str, float]:
 
 # fmt: off
 EXAMPLES = {
-    "Man, 60, typical angina, history only": _record(age=60, sex="male", chest_pain="typical angina"),
+    "Man, 60, typical angina, history only": _record(
+        age=60, sex="male", chest_pain="typical angina", smoking="past", diabetes="no", hypertension="yes",
+        dyslipidaemia="no", family_history="no", exertional_dyspnoea="no",
+    ),
     "Woman, 47, non-anginal pain, normal resting tests": _record(
         age=47, sex="female", chest_pain="non-anginal", resting_bp_mmhg=124, cholesterol_mg_dl=205,
         fasting_glucose_high="no", resting_ecg="normal", known_cvd="no", hdl_mg_dl=62, egfr=95, height_cm=166,

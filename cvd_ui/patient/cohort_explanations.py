@@ -13,6 +13,7 @@ from cvd_core.risk.options import RiskOptions
 from cvd_core.risk.population import Population, population_for
 from cvd_core.systems.trained import TrainedModel
 from cvd_ui.draw import chart
+from cvd_ui.memory import remembered
 from cvd_ui.patient import open_patient
 
 _MOST_PATIENTS = 1000
@@ -50,11 +51,7 @@ def _attributions(model: TrainedModel, frame: pd.DataFrame, population: Populati
     """The last result is kept in the visitor's session, so that choosing another field is quick."""
     values = frame[[field.name for field in model.fields]].to_numpy(float)
     asked = (model.version, population, hashlib.sha256(values.tobytes()).digest())
-    kept = st.session_state.get(f"{key}:kept")
-    if kept is None or kept[0] != asked:
-        with st.spinner("Explaining"):
-            kept = st.session_state[f"{key}:kept"] = asked, explain(model, frame, population)
-    return kept[1]
+    return remembered(f"{key}:values", asked, lambda: explain(model, frame, population))
 
 
 def _clickable(

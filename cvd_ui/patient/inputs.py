@@ -12,7 +12,7 @@ from cvd_ui.draw import plain
 from cvd_ui.session import case_key
 
 _MOST_BUTTONS = 4
-_LONGEST_BUTTONS = 24
+_LONGEST_BUTTONS = 16
 """In letters, all levels together. Longer ones go in a list."""
 
 

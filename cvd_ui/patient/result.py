@@ -65,5 +65,5 @@ def _guideline(result: GuidelineResult) -> None:
         note = result.bands[0].upper() + result.bands[1:]
         figure = f"  \n**{plain(percent(result.probability))}** :gray-badge[{plain(result.band)}]"
     details = "".join(f"\n\n{plain(label)}: {percent(value)}" for label, value in result.details.items())
-    st.markdown(f"**{plain(result.title)}**{figure}", help=plain(result.predicts) + details)
+    st.markdown(f"**{plain(result.title)}**{figure}", help=figure and plain(result.predicts) + details)
     st.html(_SMALL_PRINT.format(escape(note)))

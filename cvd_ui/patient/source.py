@@ -36,7 +36,7 @@ class _Source:
     upload_key: str
     last_read: dict[str, tuple[Records, int]] = field(default_factory=dict)
     waiting: _Arrival | None = None
-    warning: str = ""
+    opened: _Arrival | None = None
 
 
 def draw(model: ModelCard) -> None:
@@ -67,9 +67,11 @@ def draw(model: ModelCard) -> None:
             source.waiting = None
 
 
-def row_warning() -> str:
-    """What the reader said of the row that the case was opened from."""
-    return _source().warning
+def row_warning(model: ModelCard) -> str:
+    """What the reader said of the row that the case was opened from, if the model uses that row."""
+    opened = _source().opened
+    used = opened and any(eligibility.record_key(model, field) in opened.record for field in model.fields)
+    return opened.warning if opened and used else ""
 
 
 def ask_if_waiting() -> bool:
@@ -115,7 +117,10 @@ def _choose_row(records: Records, key: str) -> int:
         return 0
     if rows > _MOST_LISTED:
         return st.number_input(f"Row (1 to {rows:,})", 1, rows, key=key, persist_state="session") - 1
-    labels = [f"Row {number}: {name}" for number, name in enumerate(records.frame["id"], 1)]
+    labels = [
+        f"Row {number}" + f": {name}" * (name != str(number))
+        for number, name in enumerate(records.frame["id"], 1)
+    ]
     title = f"Patient ({rows:,} in the file)"
     return st.selectbox(title, range(rows), format_func=labels.__getitem__, key=key, persist_state="session")
 
@@ -141,5 +146,5 @@ def _open(source: _Source, arrival: _Arrival, same_patient: bool = False) -> Non
         new.mri, new.code = old.mri, old.code
     new.risk_options = old.risk_options
     open_case(new)
-    source.waiting, source.warning = None, arrival.warning
+    source.waiting, source.opened = None, arrival
     st.session_state[case_key("source")] = source

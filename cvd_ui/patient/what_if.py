@@ -12,6 +12,8 @@ from cvd_ui.patient.form import lipid_unit
 from cvd_ui.patient.inputs import field_input
 from cvd_ui.session import case_key
 
+_INPUT_WIDTH = 192
+
 
 @st.fragment
 def draw(model: TrainedModel, record: dict[str, float], options: RiskOptions) -> None:
@@ -32,7 +34,10 @@ def draw(model: TrainedModel, record: dict[str, float], options: RiskOptions) ->
     faults = []
     with st.container(horizontal=True, vertical_alignment="bottom"):
         for entry in varied:
-            faults.append(field_input(fields[entry], changed, entry, lipid_unit(fields[entry]), "what-if"))
+            with st.container(width=_INPUT_WIDTH):
+                faults.append(
+                    field_input(fields[entry], changed, entry, lipid_unit(fields[entry]), "what-if")
+                )
     if any(faults):
         st.error(plain(" ".join(faults)))
     elif varied:
