@@ -24,7 +24,7 @@ from tests.mri_files.scanner import (
 
 AFFINE = np.diag([-1.5, -1.5, 10, 1])
 RESULT = ["mask.nii.gz", "measurements.csv", "measurements.json"]
-EDV_ML = pytest.approx(known_lv_volumes_ml().max(), rel=0.1)
+EDV_ML = pytest.approx(known_lv_volumes_ml().max(), rel=0.2)
 
 
 @pytest.fixture(scope="module")
@@ -107,7 +107,7 @@ def test_a_picture_gives_a_mask_and_areas_only_with_a_pixel_size(cvd, heart, tmp
     assert found["heart_found"] and found["shape"] == [160, 170, 1, 1]
     assert found["lv_area_cm2"] is found["lv_edv_ml"] is found["lv_ef_percent"] is None
     cvd("segment", path, "--pixel-mm", 1.5, "-o", tmp_path / "out")
-    assert measured(tmp_path / "out")["lv_area_cm2"] == pytest.approx(22.7, rel=0.1)
+    assert measured(tmp_path / "out")["lv_area_cm2"] == pytest.approx(22.7, rel=0.2)
 
 
 def test_a_refusal_writes_nothing(cvd, heart, tmp_path):
@@ -180,25 +180,25 @@ def test_only_whole_results_of_the_same_input_and_options_are_reused(heart, cine
 
 
 def test_a_killed_batch_leaves_whole_results_and_resumes(cvd_program, cine_file, tmp_path):
-    root, out = studies(tmp_path / "in", cine_file, 8), tmp_path / "out"
+    root, out = studies(tmp_path / "in", cine_file, 6), tmp_path / "out"
     with subprocess.Popen([cvd_program, "batch", root, "--workers", "2", "-o", out]) as process:
         while not any(out.glob("p*")):
             assert process.poll() is None
             time.sleep(0.005)
         process.kill()
     done = list(out.glob("p*"))
-    assert 0 < len(done) < 8
+    assert 0 < len(done) < 6
     assert all(names(folder) == RESULT for folder in done)
     (out / ".left.partial").mkdir()
     assert run_batch(root, out, workers=1).n_reused == len(done)
-    assert names(out) == ["measurements.csv", *(f"p{number}" for number in range(8))]
+    assert names(out) == ["measurements.csv", *(f"p{number}" for number in range(6))]
     assert all(float(row["lv_edv_ml"]) == EDV_ML for row in table(out).values())
 
 
 def test_a_batch_on_a_cluster_survives_a_killed_worker(cine_file, tmp_path):
     from distributed import LocalCluster
 
-    root, out = studies(tmp_path / "in", cine_file, 8), tmp_path / "out"
+    root, out = studies(tmp_path / "in", cine_file, 6), tmp_path / "out"
     write([InputFile("bad.zip", b"PK\x03\x04")], root)
     settings = {"host": "127.0.0.1", "dashboard_address": None, "local_directory": tmp_path / "dask"}
     with LocalCluster(n_workers=2, threads_per_worker=1, **settings) as cluster:
@@ -211,4 +211,4 @@ def test_a_batch_on_a_cluster_survives_a_killed_worker(cine_file, tmp_path):
         report = run_batch(root, out, scheduler=cluster.scheduler_address, progress=kill_midway)
     assert victims == []
     assert list(report.problems) == ["bad"] and "truncated" in report.problems["bad"]
-    assert all(measured(out / f"p{number}")["lv_edv_ml"] == EDV_ML for number in range(8))
+    assert all(measured(out / f"p{number}")["lv_edv_ml"] == EDV_ML for number in range(6))

@@ -157,15 +157,15 @@ def _paint_atria(image: np.ndarray, beat: Beat, x: np.ndarray, y: np.ndarray, gr
     swell = 1 + 0.12 * beat.contraction
     paint(image, cover(ellipse(x + 14, y - 2, 56, 43, -15), 3), FAT * (0.55 + 0.08 * grain))
     chambers = (
-        ellipse(x + 46 - 0.008 * (y - 14) ** 2, y - 14, 15 * swell, 34 * swell, 8),
+        ellipse(x + 46, y - 24, 24 * swell, 27 * swell, 20),
         ellipse(x + 30, y + 36, 24, 13, -25),
-        ellipse(x - 14 + 0.01 * y**2, y - 6, 16 * swell, 31 * swell, 20),
-        ellipse(x + 17, y + 4, 15, 15),
+        ellipse(x - 12, y - 10, 21 * swell, 30 * swell, 25),
+        ellipse(x + 18, y + 9, 15, 15),
     )
     for chamber in chambers:
         paint(image, cover(chamber + 0.8 * grain - 3, 3), MYOCARDIUM)
         paint(
             image,
             cover(chamber + 0.5 * grain, 2.4),
-            BLOOD * (0.74 + 0.04 * grain + 0.07 * np.sin(x / 7 + y / 11 + 3 * beat.contraction)),
+            BLOOD * (0.82 + 0.04 * grain + 0.04 * np.sin(x / 7 + y / 11 + 3 * beat.contraction)),
         )

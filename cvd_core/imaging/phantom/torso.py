@@ -91,6 +91,7 @@ class Torso:
         paint(
             self.image, cover(self._cage, 3), LUNG * (1.2 + 0.2 * self._coarse + 0.6 * hilum) + 0.7 * vessels
         )
+        paint(self.image, cover(ellipse(X_MM + 2, Y_MM - 38, 36, 14, -22), 4), MUSCLE)  # the diaphragm
         front = np.maximum(outline(_FAT_PAD) + 1.5 * self._broad, self._cage + 1)
         septa = cover(np.abs(self._broad + 0.15 * self._coarse) - 0.02, 0.25)
         paint(
