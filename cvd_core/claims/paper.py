@@ -44,9 +44,9 @@ class Paper:
         return replace(self.own, effort="paper", folds=self.splits_at_paper_effort)
 
     @property
-    def honest_fold(self) -> Run:
+    def on_bundled(self) -> Run:
         """The source of the learning curves and the times."""
-        return Run(self.system)
+        return Run(self.system, folds=1, training_percent=80)
 
     @property
     def steps(self) -> list[Trial]:
@@ -62,11 +62,12 @@ class Paper:
     @property
     def runs(self) -> list[Run]:
         trials = [*self.steps, *(trial for analysis in self.analyses for trial in analysis.trials)]
-        return [self.honest_fold, *(trial.run for trial in trials)]
+        return [self.on_bundled, *(trial.run for trial in trials)]
 
 
-def choices(title: str, system: str, *rows: tuple[str, dict[str, Any], float | None]) -> Analysis:
+def choices(
+    title: str, system: str, *rows: tuple[str, dict[str, Any], float | None], folds: int = 5
+) -> Analysis:
     """A comparison on the bundled cohort. A row is a label, options and the reported accuracy."""
-    return Analysis(
-        title, [Trial(label, Run(system, options=options), said) for label, options, said in rows], True
-    )
+    trials = [Trial(label, Run(system, folds=folds, options=options), said) for label, options, said in rows]
+    return Analysis(title, trials, compares_choices=True)

@@ -10,28 +10,29 @@ from cvd_core.systems.registry import SYSTEMS
 _UNTUNED = {"search_features": False, "search_settings": False, "search_weights": False}
 
 
-def _by_share(system: str, table: str, reported: dict[int, float | None]) -> Analysis:
-    trials = [
-        Trial(f"{percent}%, {title_of(each)}", Run(system, each, 5, percent), said if each == table else None)
-        for each in (table, BUNDLED)
-        for percent, said in reported.items()
+def _sweep(title: str, table: str, runs: dict[str, Run], reported: dict[str, float]) -> Analysis:
+    """Each run on the bundled cohort, and on the paper's `table` too where the paper's figure is known."""
+    its_own = [
+        Trial(f"{label}, {title_of(table)}", replace(runs[label], table=table), said)
+        for label, said in reported.items()
     ]
-    return Analysis("Training share", trials)
+    return Analysis(
+        title, [*its_own, *(Trial(f"{label}, {title_of(BUNDLED)}", run) for label, run in runs.items())]
+    )
 
 
-def _by_folds(system: str, table: str, reported: dict[int, float | None]) -> Analysis:
-    trials = [
-        Trial(f"{folds} folds, {title_of(each)}", Run(system, each, folds), said if each == table else None)
-        for each in (table, BUNDLED)
-        for folds, said in reported.items()
-    ]
-    return Analysis("Number of folds", trials)
+def _shares(system: str, *percents: int) -> dict[str, Run]:
+    return {f"{percent}%": Run(system, training_percent=percent) for percent in percents}
+
+
+def _folds(system: str, *counts: int) -> dict[str, Run]:
+    return {f"{count} folds": Run(system, folds=count) for count in counts}
 
 
 _RATES_AND_BATCHES = [
     Trial(
         f"Rate {rate}, batch {batch}",
-        Run("da-resbigru", options={"tuner": None, "learning_rate": rate, "batch_size": batch}),
+        Run("da-resbigru", folds=3, options={"tuner": None, "learning_rate": rate, "batch_size": batch}),
     )
     for rate in (0.001, 0.01, 0.1)
     for batch in (8, 16)
@@ -68,8 +69,13 @@ PAPERS = (
                 ("Random search", {"optimizer": "random"}, None),
                 ("No search", _UNTUNED | {"trainer": "adam"}, None),
             ),
-            _by_share("pcso-xai", "1025", {70: 98.45, 80: 99.72, 90: 99.85}),
-            _by_folds("pcso-xai", "1025", {5: 98.88}),
+            _sweep(
+                "Training share",
+                "1025",
+                _shares("pcso-xai", 70, 80, 90),
+                {"70%": 98.45, "80%": 99.72, "90%": 99.85},
+            ),
+            _sweep("Five folds", "1025", _folds("pcso-xai", 5), {"5 folds": 98.88}),
         ],
     ),
     Paper(
@@ -99,6 +105,7 @@ PAPERS = (
                 ("Grasshopper", {"tuner": "goa"}, 80.23),
                 ("Random search", {"tuner": "random"}, None),
                 ("No tuning", {"tuner": None}, None),
+                folds=3,
             ),
             Analysis("Learning rate and batch size", _RATES_AND_BATCHES),
             choices(
@@ -107,6 +114,7 @@ PAPERS = (
                 ("IQR filter and forward selection", {}, None),
                 ("No IQR filter", {"outliers": "none"}, None),
                 ("No selection", {"select_features": False}, None),
+                folds=3,
             ),
         ],
         splits_at_paper_effort=1,
@@ -135,8 +143,8 @@ PAPERS = (
                 ("Ten by chord distance", {}, None),
                 ("The first ten, which it lists", {"selection": "first"}, None),
             ),
-            _by_share("efoa-pcnn", "1190", {50: None, 60: None, 70: None, 80: None, 90: 91.53}),
-            _by_folds("efoa-pcnn", "1190", {6: None, 7: None, 8: None, 9: 91.86}),
+            _sweep("Training share", "1190", _shares("efoa-pcnn", 50, 60, 70, 80, 90), {"90%": 91.53}),
+            _sweep("Number of folds", "1190", _folds("efoa-pcnn", 6, 7, 8, 9), {"9 folds": 91.86}),
             Analysis(
                 "Cleveland's 297 complete rows",
                 [

@@ -130,7 +130,7 @@ def curve_runs(paper: Paper) -> dict[str, Run]:
     """The runs whose first fit's learning curves are shown."""
     return {
         f"Its protocol, {paper.at_paper_effort.effort} effort": paper.at_paper_effort,
-        f"Bundled cohort, {paper.honest_fold.effort} effort": paper.honest_fold,
+        f"Bundled cohort, {paper.on_bundled.effort} effort": paper.on_bundled,
     }
 
 

@@ -14,7 +14,7 @@ Statistics = Callable[[np.ndarray], dict[str, np.ndarray]]
 _Z = 1.959964
 _FEWEST_RESAMPLES, _MOST_RESAMPLES = 200, 1000
 _CELLS_IN_ALL = 5_000_000
-_CELLS_AT_ONCE = 100_000
+_CELLS_AT_ONCE = 1_000_000
 
 
 class Estimate(NamedTuple):
@@ -80,7 +80,7 @@ def confusion_intervals(counts: metrics.Confusion, n_patients: int) -> dict[str,
 
 
 def _resamples(patient_of_row: np.ndarray, rng: np.random.Generator) -> Iterator[np.ndarray]:
-    """How often each row is drawn, as (resample, row), in batches small enough to stay in the cache."""
+    """How often each row is drawn, as (resample, row), in batches that keep memory small."""
     n_rows, n_patients = len(patient_of_row), patient_of_row.max() + 1
     total = int(np.clip(_CELLS_IN_ALL // n_rows, _FEWEST_RESAMPLES, _MOST_RESAMPLES))
     at_once = max(1, _CELLS_AT_ONCE // n_rows)

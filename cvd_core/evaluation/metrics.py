@@ -130,8 +130,8 @@ def confusion_metrics(counts: Confusion) -> dict[str, np.ndarray]:
 
 
 def weighted_auc(y: np.ndarray, score: np.ndarray, weights: np.ndarray) -> np.ndarray:
-    positives, negatives = np.flatnonzero(y == 1), np.flatnonzero(y == 0)
-    negatives = negatives[np.argsort(score[negatives])]
+    order = np.argsort(score)
+    positives, negatives = order[y[order] == 1], order[y[order] == 0]
     below, not_above = (
         np.searchsorted(score[negatives], score[positives], side) for side in ("left", "right")
     )

@@ -12,11 +12,11 @@ from cvd_core.systems.registry import SYSTEMS
 from cvd_core.systems.trained import TrainedModel
 from cvd_core.training.validation import Validation
 
-CHECKLIST = "Item numbers are those of TRIPOD+AI (Collins et al., BMJ 2024;385:e078378)."
+CHECKLIST = "The numbers are items of the TRIPOD+AI checklist (Collins et al., BMJ 2024;385:e078378)."
 _AUTHORS = "For the cohort's authors to state:"
 _BUNDLED = {
     "use": "It is diagnostic: disease now, in adults with stable symptoms and no known coronary disease. It "
-    "is for clinicians and researchers who want to compare it with the default model. Women are few in the "
+    "is for clinicians and researchers, to compare with other models. Women are few in the "
     "cohort, and ethnicity and social position are not recorded.",
     "data": f"{CREDIT}. Patients referred for angiography in the 1980s, in Cleveland, Budapest, Long Beach "
     "and Switzerland. The source gives no exact dates, eligibility criteria or treatments.",
@@ -27,8 +27,8 @@ _BUNDLED = {
     "open": "Public, de-identified data, so no approval was sought. There is no registration, protocol, "
     "funding or declared interest, and patients were not involved. The data and the code come with the "
     "dashboard.",
-    "limits": "The cohort is old and sicker than today's clinics, so probabilities are too high for most "
-    "outpatients unless adjusted for the setting.",
+    "limits": "The cohort is decades old and sicker than today's clinics, so probabilities are too high for "
+    "most outpatients unless adjusted for the setting.",
 }
 _OWN = {
     "use": f"{_AUTHORS} the care setting, the intended patients and users, and known inequalities.",
@@ -111,7 +111,7 @@ def model_card(model: TrainedModel, validation: Validation) -> list[Section]:
 def card_text(title: str, sections: list[Section]) -> str:
     parts = [f"Model card: {title}", CHECKLIST]
     for section in sections:
-        parts.append(f"{section.title} (items {section.items})\n{section.text}")
+        parts.append(f"{section.title} (TRIPOD+AI {section.items})\n{section.text}")
         if section.table is not None:
             parts.append(section.table.to_string(index=False))
     return "\n\n".join(parts) + "\n"

@@ -1,5 +1,6 @@
 """A field for each column of a user's table, so that the model gets a patient form of its own."""
 
+import re
 from dataclasses import replace
 
 import numpy as np
@@ -9,9 +10,12 @@ from cvd_core.errors import InputError
 from cvd_core.records.field import Field
 from cvd_core.records.fields import FIELDS, MODEL_FIELDS
 from cvd_core.records.headings import Vocabulary
-from cvd_core.training.cells import as_words, in_order, is_numeric
+from cvd_core.training.cells import as_words, heading_words, in_order, is_numeric
 
 _NEVER_ZERO = Vocabulary(field for field in FIELDS.values() if field.zero_is_blank)
+_DATE_HEADING = re.compile(r"\b(date|dob|timestamp)\b")
+_DATE = r"\d{1,4}[-/.]\d{1,2}[-/.]\d{2,4}([ T].*)?|\d{1,2}[ -][A-Za-z]{3,9}[ -]\d{2,4}"
+_NUMBER_WITH_MARKS = r"[-+<>]?\d[\d.,]*(\s*[^\d\s]+|\s+\S+)?"
 _MOST_LEVELS = 50
 _MOST_CODES = 10
 _MOST_DECIMALS = 6
@@ -21,19 +25,20 @@ _FAR_OUT = 10
 
 def why_unusable(column: pd.Series) -> str:
     """Why a column cannot be a predictor, or "" if it can."""
-    if column.dtype.kind in "mM":
-        return "dates"
     cells = column if is_numeric(column) else as_words(column)
     distinct = cells.nunique()
     if distinct < 2:
         return "a single value" if distinct else "empty"
+    if distinct > _MOST_CODES and _DATE_HEADING.search(heading_words(column)):
+        return "dates"
     if is_numeric(column):
         _refuse_cells(column, np.isinf(column))
         return ""
-    is_word = pd.to_numeric(cells, errors="coerce").isna() & cells.notna()
-    if distinct > _MOST_CODES and is_word.sum() < cells.count() / 2:
-        _refuse_cells(column, is_word)
-    return "dates, names or free text" if distinct > min(_MOST_LEVELS, cells.count() / 2 + 1) else ""
+    if _mostly(cells, _DATE):
+        return "dates"
+    if distinct > _MOST_CODES and _mostly(cells, _NUMBER_WITH_MARKS):
+        _refuse_cells(column, cells.notna() & ~np.isfinite(pd.to_numeric(cells, errors="coerce")))
+    return "free text or too many categories" if distinct > min(_MOST_LEVELS, cells.count() / 2 + 1) else ""
 
 
 def infer_fields(table: pd.DataFrame) -> tuple[tuple[Field, ...], pd.DataFrame]:
@@ -102,6 +107,10 @@ def _decimals(column: pd.Series) -> int:
     values = column.dropna().to_numpy(float)
     exact = (places for places in range(_MOST_DECIMALS) if np.allclose(values.round(places), values, 1e-9, 0))
     return next(exact, _MOST_DECIMALS)
+
+
+def _mostly(words: pd.Series, pattern: str) -> bool:
+    return words.str.fullmatch(pattern).sum() > words.count() / 2
 
 
 def _refuse_cells(column: pd.Series, bad: pd.Series) -> None:

@@ -12,7 +12,7 @@ from cvd_core.records.cohort import load_cohort
 from cvd_core.records.field import Field
 from cvd_core.records.fields import FIELDS, MODEL_FIELDS, OUTCOME
 from cvd_core.records.reader import Records
-from cvd_core.training.cells import listed
+from cvd_core.training.cells import as_numbers_if_all_are, listed
 from cvd_core.training.columns import infer_fields, odd_values, why_unusable
 from cvd_core.training.duplicates import find_duplicates
 from cvd_core.training.identifiers import is_identifier, shared_patients
@@ -81,7 +81,7 @@ def prepare_dataset(
     table = table.reset_index(drop=True)
     outcome = choose_outcome(table, target, positive)
     y = outcome.read(table).dropna().astype(int)
-    n_blank, table = len(table) - len(y), table.loc[y.index]
+    n_blank, table = len(table) - len(y), table.loc[y.index].apply(as_numbers_if_all_are)
     identifiers, left_out = _sort_out(table, outcome.column, [find_column(table, column) for column in drop])
     fields, X = infer_fields(table.drop(columns=[outcome.column, *left_out]))
     duplicates, duplicates_note = find_duplicates(X, y, table[identifiers])

@@ -5,7 +5,7 @@ import re
 import numpy as np
 import pandas as pd
 
-from cvd_core.training.cells import is_numeric
+from cvd_core.training.cells import heading_words, is_numeric
 
 _THING = "patient|pat|pt|subject|participant|person|case|record|study|serial|row|chart|hospital|nhs|accession"
 _PATIENT_KEY = re.compile(
@@ -22,14 +22,14 @@ def is_identifier(column: pd.Series) -> bool:
     """By its heading, unless it has few values as a site's code has, or by the pattern of its numbers."""
     values = column.dropna()
     many = values.nunique() > min(_MOST_CATEGORIES, len(values) / 2)
-    heading = _heading(column)
+    heading = heading_words(column)
     named = _PATIENT_KEY.fullmatch(heading) or _CONTACT.fullmatch(heading)
     return heading == "id" or (many and bool(named)) or _is_serial(values)
 
 
 def shared_patients(identifiers: pd.DataFrame) -> tuple[str, np.ndarray] | None:
     """If patients have several rows: the column that shows it, and a number for each row's patient."""
-    keys = [name for name in identifiers if _PATIENT_KEY.fullmatch(_heading(identifiers[name]))]
+    keys = [name for name in identifiers if _PATIENT_KEY.fullmatch(heading_words(identifiers[name]))]
     repeating = [
         name for name in keys if _MOST_CATEGORIES < identifiers[name].nunique() < identifiers[name].count()
     ]
@@ -38,11 +38,6 @@ def shared_patients(identifiers: pd.DataFrame) -> tuple[str, np.ndarray] | None:
     name = min(repeating, key=lambda name: identifiers[name].nunique())
     codes = pd.factorize(identifiers[name])[0]
     return name, np.where(codes < 0, len(codes) + np.arange(len(codes)), codes)
-
-
-def _heading(column: pd.Series) -> str:
-    spaced = re.sub(r"(?<=[a-z])(?=[A-Z])", " ", str(column.name))
-    return " ".join(re.findall(r"[^\W_]+", spaced.casefold()))
 
 
 def _is_serial(values: pd.Series) -> bool:

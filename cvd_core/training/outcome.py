@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import pandas as pd
 
 from cvd_core.errors import InputError
-from cvd_core.training.cells import as_words, find_word, in_order, listed
+from cvd_core.training.cells import as_words, find_word, folded, in_order, listed
 
 _NEGATIVE_OF = {
     "1": "0",
@@ -34,8 +34,8 @@ class Outcome:
     def read(self, table: pd.DataFrame) -> pd.Series:
         """1 or 0 for each row, and NaN where the outcome is blank."""
         words = as_words(table[find_column(table, self.column)])
-        codes = {word.casefold(): word in self.positive for word in (*self.positive, *self.negative)}
-        y = words.str.casefold().map(codes).astype(float)
+        codes = {folded(word): word in self.positive for word in (*self.positive, *self.negative)}
+        y = words.map({word: codes.get(folded(word)) for word in words.dropna().unique()}).astype(float)
         if len(unknown := words[y.isna()].dropna().unique()):
             raise InputError(
                 f'"{self.column}" holds {listed(unknown)}, which the training cohort did not. Recode to '

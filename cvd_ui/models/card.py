@@ -32,7 +32,7 @@ def _draw_generated(card: ModelCard) -> None:
     text = card_text(card.title, sections)
     st.download_button("Download the card", text, f"{card.name}-card.txt", on_click="ignore")
     for section in sections:
-        st.markdown(f"**{section.title}** :small[:gray[items {section.items}]]  \n{plain(section.text)}")
+        st.markdown(f"**{section.title}** :small[:gray[TRIPOD+AI {section.items}]]  \n{plain(section.text)}")
         if section.table is not None:
             st.dataframe(section.table, hide_index=True, height="content", row_height=28)
     st.caption(CHECKLIST)

@@ -14,6 +14,7 @@ from cvd_ui.session import owner
 from cvd_ui.train.table_upload import upload_table
 
 _LABEL = "Table of patients with outcomes"
+_INTERVALS = "Intervals are 95%."
 
 
 def cross_validated(card: ModelCard) -> Performance | None:
@@ -22,22 +23,25 @@ def cross_validated(card: ModelCard) -> Performance | None:
         st.info("This model has no cross-validation. Upload a cohort with outcomes to judge it.")
         return None
     basis = f"{validation.cohort}: {_counts(validation.performance, card)}"
-    st.caption(plain(f"{basis} Held-out predictions of {validation.protocol}. Intervals are 95%."))
+    st.caption(plain(f"{basis} Held-out predictions of {validation.protocol}. {_INTERVALS}"))
     if validation.warnings:
         st.warning("  \n".join(map(plain, validation.warnings)))
     return validation.performance
 
 
 def uploaded(card: ModelCard) -> Performance | None:
-    found = _on_own_columns(card) if own_outcome(card) else _on_patient_records(card)
+    upload, verdict = st.columns([3, 2], gap="large")
+    with upload:
+        found = _on_own_columns(card) if own_outcome(card) else _on_patient_records(card)
     if found is None:
         return None
     if found.seen_in_training:
-        st.error("These look like the model's own training patients. The figures below are no validation.")
-    proviso = "" if found.seen_in_training else " This is validation only if none of them was trained on."
-    st.caption(
-        plain(f"{_counts(found.performance, card)}{proviso} {' '.join(found.notes)} Intervals are 95%.")
-    )
+        verdict.error("These look like the model's own training patients, so the figures are no validation.")
+    else:
+        verdict.info(
+            "The figures are a validation only if none of these patients was in the training cohort."
+        )
+    verdict.caption(plain(" ".join(["Scored:", _counts(found.performance, card), *found.notes, _INTERVALS])))
     return found.performance
 
 

@@ -57,8 +57,6 @@ def subgroups(performance: Performance, threshold: float) -> None:
     name = choice.selectbox(
         "Metric", list(LABELS), format_func=lambda name: LABELS[name], key="models:metric"
     )
-    if performance.subgroups.get("Hospital"):
-        choice.caption("A hospital's rows are scored by models that may have seen its other patients.")
     estimates = {group: each.at(threshold)[name] for group, each in groups.items()}
     with plot:
         overall = estimates["All patients"].value

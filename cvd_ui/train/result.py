@@ -45,7 +45,7 @@ def draw(job: TrainingJob, current: bool) -> None:
         )
 
 
-@st.fragment(run_every=0.3)
+@st.fragment(run_every=0.5)
 def _progress(job: TrainingJob) -> None:
     if job.future.done():
         st.rerun()

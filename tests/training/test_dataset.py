@@ -20,7 +20,7 @@ def from_file(path, target, positive=None, drop=()):
 
 def test_fields_are_inferred_for_a_form():
     table = ward_cohort()
-    table.loc[0, "ward"] = f" {table.loc[0, 'ward'].upper()}"
+    table.loc[0, "ward"] = f" {table.loc[0, 'ward'].upper()}."
     dataset = prepare_dataset(table, "EVENT")
     age, sex, marker, ward = dataset.fields
     assert (marker.label, marker.decimals, age.decimals) == ("Marker ng ml", 2, 0)
@@ -116,6 +116,18 @@ def test_a_word_among_numbers_is_refused_with_its_place():
     with pytest.raises(InputError, match=r'"marker_ng_ml" holds numbers, but data row 7 has "<0\.5"'):
         prepare_dataset(table, "event")
     assert len(prepare_dataset(table, "event", drop=["marker_ng_ml"]).fields) == 3
+
+
+def test_units_typed_beside_numbers_do_not_turn_them_into_categories():
+    table = ward_cohort()
+    with pytest.raises(InputError, match='"age" holds numbers, but data row 1 has'):
+        prepare_dataset(table.assign(age=table["age"].astype(str) + " years"), "event")
+
+
+def test_a_row_of_units_changes_nothing():
+    table = ward_cohort()
+    with_units = pd.concat([pd.DataFrame({"age": ["years"]}), table.astype("str")])[table.columns]
+    pd.testing.assert_frame_equal(prepare_dataset(with_units, "event").X, prepare_dataset(table, "event").X)
 
 
 def test_a_cholesterol_of_zero_is_blank():
