@@ -5,6 +5,7 @@ import streamlit as st
 from cvd_core.systems.registry import EFFORTS, SYSTEMS
 from cvd_core.training.job import TrainingJob
 from cvd_core.training.validation import Protocol
+from cvd_ui.draw import user_errors
 from cvd_ui.train import result, saved
 from cvd_ui.train.cohort import choose_dataset
 
@@ -35,7 +36,8 @@ with choices:
 
 with outcome:
     if job := st.session_state.get(result.JOB):
-        result.draw(job, current=job.dataset is dataset)
+        with user_errors():
+            result.draw(job, current=job.dataset is dataset)
     elif dataset is None:
         st.info(
             "Upload any table with outcomes, then choose the outcome's column and its positive values. "

@@ -73,9 +73,9 @@ def overview(ledger: Ledger) -> pd.DataFrame:
 def honest_table(ledger: Ledger) -> pd.DataFrame:
     names = ("auc", "accuracy", "brier", "calibration_slope")
     return pd.DataFrame(
-        {"System": entry.title, "Effort": ledger.honest(system).protocol.effort}
-        | {LABELS[name]: shown(name, _honest(ledger, system)[name]) for name in names}
-        for system, entry in SYSTEMS.items()
+        {"System": SYSTEMS[each.protocol.system].title, "Effort": each.protocol.effort}
+        | {LABELS[name]: shown(name, each.performance.estimates[name]) for name in names}
+        for each in map(ledger.honest, SYSTEMS)
     )
 
 

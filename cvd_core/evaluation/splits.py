@@ -21,6 +21,8 @@ def stratified_folds(
     if patients is None:
         splitter = RepeatedStratifiedKFold(n_splits=folds, n_repeats=repeats, random_state=seed)
         return list(splitter.split(y, y))
+    if (n_patients := len(np.unique(patients))) < 2 * folds:
+        raise InputError(f"The rows belong to only {n_patients} patients, too few for {folds} folds.")
     splitters = (StratifiedGroupKFold(folds, shuffle=True, random_state=seed + n) for n in range(repeats))
     return [split for splitter in splitters for split in splitter.split(y, y, patients)]
 

@@ -98,7 +98,7 @@ def prepare_dataset(
         f"Rows left out because the outcome is blank: {n_blank:,}." if n_blank else "",
         duplicates_note,
         *(f"Left out ({reason}): {listed(names)}." for reason, names in _by_reason(left_out).items()),
-        f'Rows that share a value of "{key}" are one patient\'s, and stay in one fold.' if key else "",
+        f'Rows that share a value of "{key}" are kept in one fold.' if key else "",
         f"0 is read as not measured in {listed(zeroed)}." if zeroed else "",
         *(odd_values(each, X[each.name]) for each in fields),
     )

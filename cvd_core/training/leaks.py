@@ -19,6 +19,7 @@ _FOLLOW_UP = re.compile(
 )
 _FEWEST_ROWS = 20
 _MOST_CODES = 10
+_BEYOND_CHANCE = 1e-12
 
 
 def find_leaks(fields: tuple[Field, ...], X: pd.DataFrame, y: np.ndarray) -> dict[str, str]:
@@ -88,14 +89,15 @@ def _too_strong(name: str, alone: float, runner_up: float) -> str:
 
 
 def _decisive_value(field: Field, values: pd.Series, y: np.ndarray) -> str:
-    """A value that never occurs without the outcome, far too often for chance."""
+    """A value that always or never goes with the outcome, far too often for chance."""
     if not field.levels and values.nunique() > _MOST_CODES:
         return ""
-    by_value = pd.Series(y, index=values.index).groupby(values).agg(["sum", "size"])
-    rows = by_value["size"].where(by_value["sum"] == by_value["size"], 0)
-    if rows.max() < _FEWEST_ROWS or y.mean() ** rows.max() > 1e-12:
-        return ""
-    return f'is "{field.show(rows.idxmax())}" in {rows.max():,} rows, and every one of them has the outcome'
+    for marked, verdict in ((y, "every one of them has"), (1 - y, "none of them has")):
+        by_value = pd.Series(marked, index=values.index).groupby(values).agg(["sum", "size"])
+        rows = by_value["size"].where(by_value["sum"] == by_value["size"], 0)
+        if rows.max() >= _FEWEST_ROWS and marked.mean() ** rows.max() < _BEYOND_CHANCE:
+            return f'is "{field.show(rows.idxmax())}" in {rows.max():,} rows, and {verdict} the outcome'
+    return ""
 
 
 def _telling_blanks(values: pd.Series, y: np.ndarray) -> str:

@@ -88,7 +88,7 @@ def test_patients_who_are_alike_only_because_the_columns_are_coarse_all_stay():
 
 
 def test_visits_of_one_patient_are_known_as_such():
-    table = ward_cohort().assign(**{"Patient ID": np.arange(200) // 4})
+    table = ward_cohort().assign(**{"Patient ID": np.arange(200) // 10})
     assert prepare_dataset(table, "event").patients.tolist() == table["Patient ID"].tolist()
 
 
@@ -101,7 +101,8 @@ def test_identifiers_are_found_by_heading_or_by_pattern_and_measurements_are_not
         "ref": rng.choice(np.arange(10**7, 2 * 10**7, 997), 200, replace=False),
     }
     others = {
-        "lipid": rng.random(200),
+        "lipid": rng.integers(0, 300, 200),
+        "PT": rng.integers(10, 90, 200),
         "site_id": rng.integers(0, 4, 200),
         "visit": pd.date_range("2020", periods=200),
     }
@@ -143,6 +144,7 @@ def test_each_way_of_giving_the_outcome_away_is_pointed_out():
         "unit": np.where(ill, rng.choice(["a", "c"], 400), rng.choice(["b", "d"], 400)),
         "FollowUpDays": rng.exponential(np.where(ill, 30, 120)),
         "cause": np.where(ill, rng.choice(["x", "y"], 400), None),
+        "walked home": ~ill & (rng.random(400) < 0.3),
         "autopsy": ill & (rng.random(400) < 0.3),
     }
     for name, values in leaks.items():
