@@ -1,14 +1,18 @@
 """One function over many items, on this machine's cores or on a Dask cluster."""
 
 import os
+import signal
 import threading
 import time
 from collections import deque
 from collections.abc import Callable, Generator, Iterable
 from concurrent.futures import FIRST_COMPLETED, Future, wait
+from functools import cache
 from typing import Any, NamedTuple
+from weakref import WeakSet
 
 from joblib.externals import loky
+from joblib.externals.loky.process_executor import ShutdownExecutorError, TerminatedWorkerError
 
 from cvd_core.errors import CvdError, InputError
 
@@ -16,6 +20,7 @@ CONNECT_SECONDS = 5
 FIRST_WORKER_SECONDS = 60
 
 _THREAD_SETTINGS = ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "NUMBA_NUM_THREADS")
+_pools: WeakSet[loky.ProcessPoolExecutor] = WeakSet()
 
 
 class WorkerDied(CvdError):
@@ -75,17 +80,21 @@ def _in_processes(function: Callable[[Any], Any], items: list[Any], count: int) 
     def feed(slot: int) -> None:
         if waiting:
             item = waiting.popleft()
-            running[pools[slot].submit(function, item)] = slot, item
+            running[_hand_over(pools[slot], function, item)] = slot, item
 
     try:
         for slot in range(count):
             feed(slot)
+        _stop_pools_at_exit()
         while running:
             future = wait(running, return_when=FIRST_COMPLETED).done.pop()
             (slot, item), error = running.pop(future), future.exception()
+            if isinstance(error, ShutdownExecutorError):
+                raise SystemExit  # The program is ending, and this is a background thread.
             if isinstance(error, loky.BrokenProcessPool):
                 pools[slot].shutdown(kill_workers=True)
-                pools[slot], error = _new_pool(threads), WorkerDied()
+                pools[slot] = _new_pool(threads)
+                error = WorkerDied() if isinstance(error, TerminatedWorkerError) else error
             feed(slot)
             yield Outcome(item, None if error else future.result(), error)
     finally:
@@ -93,13 +102,30 @@ def _in_processes(function: Callable[[Any], Any], items: list[Any], count: int) 
             pool.shutdown(kill_workers=True)
 
 
+def _hand_over(pool: loky.ProcessPoolExecutor, function: Callable[[Any], Any], item: Any) -> Future[Any]:
+    """Return only once the pool has taken the item up: loky fails noisily if it is shut down before that."""
+    future = pool.submit(function, item)
+    while not (future.running() or future.done()):
+        time.sleep(0.0002)
+    return future
+
+
 def _new_pool(threads: int) -> loky.ProcessPoolExecutor:
     settings = dict.fromkeys(_THREAD_SETTINGS, str(threads))
-    return loky.ProcessPoolExecutor(1, initializer=_end_with, initargs=(os.getpid(),), env=settings)
+    pool = loky.ProcessPoolExecutor(1, initializer=_end_with, initargs=(os.getpid(),), env=settings)
+    _pools.add(pool)
+    return pool
+
+
+@cache
+def _stop_pools_at_exit() -> None:
+    """Otherwise loky waits for running items. Only a hook of its own kind, added after it, runs before it."""
+    threading._register_atexit(lambda: [pool.shutdown(kill_workers=True) for pool in list(_pools)])  # type: ignore[attr-defined]
 
 
 def _end_with(parent: int) -> None:
-    """Make this worker stop when the process that started it does, even if that one is killed."""
+    """Make this worker leave Ctrl-C to the process that started it, and stop if that one is killed."""
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
 
     def watch() -> None:
         while os.getppid() == parent:
@@ -114,7 +140,7 @@ def _on_cluster(function: Callable[[Any], Any], items: list[Any], scheduler: str
 
     with _connect(scheduler) as client:
         futures = {client.submit(_Call(function, item), pure=False): item for item in items}
-        for future in distributed.as_completed(futures):
+        for future in distributed.as_completed(futures, loop=client.loop):
             item = futures.pop(future)
             try:
                 outcome = Outcome(item, future.result(), None)

@@ -88,6 +88,7 @@ class RunStore:
 
     def delete(self, number: int) -> None:
         with self._transaction() as database:
+            database.execute("PRAGMA secure_delete = ON")
             database.execute("DELETE FROM runs WHERE comparison = ?", (number,))
             database.execute("DELETE FROM comparisons WHERE number = ?", (number,))
 

@@ -8,9 +8,10 @@ LEVY_SIGMA = (math.gamma(2.5) * math.sin(0.75 * math.pi) / (math.gamma(1.25) * 1
 
 
 def levy(rng: np.random.Generator, shape: tuple[int, ...]) -> np.ndarray:
-    """Lévy steps of index 1.5, by Mantegna's ratio of two normal draws."""
-    a, b = rng.standard_normal((2, *shape))
-    return LEVY_SIGMA * a / np.cbrt(b * b)
+    """Lévy steps of index 1.5: Mantegna's a / |b|^(2/3), with the normal pair (a, b) drawn in polar form."""
+    u = rng.random((2, *shape), np.float32)
+    radius, angle = np.sqrt(-2 * np.log(1 - u[0])), np.pi * (1 - u[1])
+    return LEVY_SIGMA * np.cos(angle) * np.cbrt(radius / np.square(np.sin(angle)))
 
 
 def other_members(rng: np.random.Generator, size: int) -> np.ndarray:

@@ -22,27 +22,27 @@ def pounce(x: np.ndarray, best: np.ndarray, energy: np.ndarray, jump: np.ndarray
     return best - energy * np.abs(jump * best - x)
 
 
-def soft_besiege(x: np.ndarray, best: np.ndarray, energy: np.ndarray, jump: np.ndarray) -> np.ndarray:
-    return pounce(x, best, energy, jump) - x
+def soft_besiege(x: np.ndarray, pounced: np.ndarray) -> np.ndarray:
+    """As published, this is a difference of positions, which draws the hawk toward the centre of the box."""
+    return pounced - x
 
 
 def propose(search: Search, x: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """Each hawk's next point, and whether it is a dive, which is taken only if it improves."""
-    rng, best, mean = search.rng, search.best_point, x.mean(axis=0)
+    rng, best, mean = search.rng, search.best_point, x.sum(axis=0) / len(x)
     u = rng.random((5, len(x), 1))
-    energy, jump, heads = 2 * (2 * u[0] - 1) * (1 - search.progress), 2 * (1 - u[1]), u[2, :, 0] < 0.5
-    perches, soft = np.abs(energy[:, 0]) >= 1, np.abs(energy[:, 0]) >= 0.5
-    dives = ~perches & ~heads
-    moved = pounce(
-        np.where((dives & ~soft)[:, None], mean, x), best, energy, np.where(dives[:, None], jump, 1)
-    )
-    if len(rows := np.flatnonzero(soft & ~perches & heads)):
-        moved[rows] = soft_besiege(x[rows], best, energy[rows], jump[rows])
-    if len(rows := np.flatnonzero(perches & heads)):
+    energy, jump = (u[0] - 0.5) * (4 * (1 - search.progress)), 2 - 2 * u[1]
+    vigour, heads = np.abs(energy), u[2] < 0.5
+    perches, hard = vigour >= 1, vigour < 0.5
+    dives = ~(perches | heads)
+    moved = pounce(np.where(dives & hard, mean, x), best, energy, np.where(heads & hard, 1, jump))
+    if len(rows := _rows(heads & ~(perches | hard))):
+        moved[rows] = soft_besiege(x[rows], moved[rows])
+    if len(rows := _rows(perches & heads)):
         moved[rows] = perch_by_hawk(x[rows], x[rng.integers(0, len(x), len(rows))], u[3:, rows])
-    if len(rows := np.flatnonzero(perches & ~heads)):
+    if len(rows := _rows(perches & ~heads)):
         moved[rows] = perch_by_family(best, mean, u[3:, rows])
-    return moved, dives
+    return moved, dives[:, 0]
 
 
 def run(search: Search) -> None:
@@ -50,8 +50,12 @@ def run(search: Search) -> None:
     while True:
         moved, dives = propose(search, hawks.points)
         tried = search.evaluate(moved)
-        missed = np.flatnonzero(dives & (tried.values >= hawks.values))
+        missed = _rows(dives & (tried.values >= hawks.values))
         tried.points[missed], tried.values[missed] = hawks.points[missed], hawks.values[missed]
         shape = (len(missed), search.dim)
-        swerve = 0.01 * search.rng.random(shape) * levy(search.rng, shape)
+        swerve = 0.01 * search.rng.random(shape, np.float32) * levy(search.rng, shape)
         hawks = search.greedy(tried, moved[missed] + swerve, missed)
+
+
+def _rows(chosen: np.ndarray) -> np.ndarray:
+    return chosen.nonzero()[0]

@@ -28,9 +28,11 @@ class Population(NamedTuple):
     def keep_better(self, rivals: "Population", members: np.ndarray | None = None) -> "Population":
         """Each member (or each of `members`) gives way to its rival only if that is strictly better."""
         members = np.arange(len(self.values)) if members is None else members
-        better = rivals.values < self.values[members]
-        points, values = self.points.copy(), self.values.copy()
-        points[members[better]], values[members[better]] = rivals.points[better], rivals.values[better]
+        (better,) = (rivals.values < self.values[members]).nonzero()
+        if not len(better):
+            return self
+        points, values, moved = self.points.copy(), self.values.copy(), members[better]
+        points[moved], values[moved] = rivals.points[better], rivals.values[better]
         return Population(points, values)
 
     def joined(self, others: "Population") -> "Population":

@@ -1,5 +1,6 @@
 """A whole population of dense networks evaluated in one batch, as the objective of an optimizer."""
 
+import math
 from dataclasses import replace
 from itertools import pairwise
 
@@ -18,8 +19,9 @@ _WARM_SHARE = 0.1
 class PopulationLoss:
     """The `f` for `minimize`: each point in the box is a network's weights, and its value is their loss.
 
-    `network` gives the shape, the loss and the class weights. The box spans +/- sqrt(6 / fan_in) for ReLU
-    networks and +/- 5 for sigmoid ones; if `warm`, a tenth of the former round the network's own weights.
+    `network`, with one hidden layer or more, gives the shape, the loss and the class weights. The box spans
+    +/- sqrt(6 / fan_in) for ReLU networks and +/- 5 for sigmoid ones; if `warm`, a tenth of the former round
+    the network's own weights.
     """
 
     def __init__(self, network: DenseNetwork, X: np.ndarray, y: np.ndarray, warm: bool = False) -> None:
@@ -33,6 +35,9 @@ class PopulationLoss:
         elif network.activation == "sigmoid":
             reach[:] = _SIGMOID_RANGE
         self._reach, self._centre = reach.astype(np.float32), network.weights.copy() if warm else None
+        widest = max(network.sizes[1:]) * min(len(y), _BLOCK_ROWS)
+        self._step = max(1, _BLOCK_VALUES // widest)
+        self._memory = np.zeros((3, self._step * widest), np.float32)
         shares = (np.ones(len(y)) if network.class_weights is None else network.class_weights[y]) / len(y)
         inputs = np.column_stack([X, np.ones(len(X))])
         self._blocks = [
@@ -61,19 +66,31 @@ class PopulationLoss:
 
     def _logits(self, layers: list[np.ndarray], inputs: np.ndarray) -> np.ndarray:
         """Layers (member, out, in + 1) and inputs (in + 1, row), biases last, give (member, output, row)."""
-        sizes, members, rows = self.network.sizes, len(layers[0]), inputs.shape[1]
-        logits = np.empty((members, sizes[-1], rows), np.float32)
-        step = max(1, _BLOCK_VALUES // (max(sizes[1:]) * rows))
-        for some in (slice(first, first + step) for first in range(0, members, step)):
-            values = (layers[0][some].reshape(-1, len(inputs)) @ inputs).reshape(-1, sizes[1], rows)
-            for layer in layers[1:]:
-                values = layer[some, :, :-1] @ self._activate(values)
-                values += layer[some, :, -1:]
-            logits[some] = values
+        (first, *middle, last), rows = layers, inputs.shape[1]
+        logits = np.empty((*last.shape[:2], rows), np.float32)
+        for start in range(0, len(first), self._step):
+            some = slice(start, start + self._step)
+            sums, zeros = self._scratch(0, len(first[some]), rows)
+            np.matmul(first[some].reshape(-1, len(inputs)), inputs, out=sums.reshape(-1, rows))
+            for depth, layer in enumerate(middle, start=1):
+                units = self._activate(sums, zeros)
+                sums, zeros = self._scratch(depth, len(units), rows)
+                np.matmul(layer[some, :, :-1], units, out=sums)
+                sums += layer[some, :, -1:]
+            np.matmul(last[some, :, :-1], self._activate(sums, zeros), out=logits[some])
+        logits += last[:, :, -1:]
         return logits
 
-    def _activate(self, sums: np.ndarray) -> np.ndarray:
-        return np.maximum(sums, 0, out=sums) if self.network.activation == "relu" else _sigmoid_in_place(sums)
+    def _scratch(self, depth: int, members: int, rows: int) -> tuple[np.ndarray, np.ndarray]:
+        """Room for a hidden layer's values, and one member's zeros, in memory that every call reuses."""
+        shape = (members, self.network.sizes[depth + 1], rows)
+        memory = self._memory[:, : math.prod(shape)].reshape(3, *shape)
+        return memory[1 + depth % 2], memory[0, 0]
+
+    def _activate(self, sums: np.ndarray, zeros: np.ndarray) -> np.ndarray:
+        """numpy vectorises the maximum of two arrays, but not that of an array and a number."""
+        relu = self.network.activation == "relu"
+        return np.maximum(sums, zeros, out=sums) if relu else _sigmoid_in_place(sums)
 
 
 def row_losses(logits: np.ndarray, y: np.ndarray, loss: str) -> np.ndarray:
@@ -83,7 +100,7 @@ def row_losses(logits: np.ndarray, y: np.ndarray, loss: str) -> np.ndarray:
         against *= (1 - 2 * y).astype(np.float32)
         if loss == "squared":
             return 0.5 * np.square(_sigmoid_in_place(against))
-        return np.maximum(against, 0) + np.log(1 + np.exp(-np.abs(against)))
+        return _softplus(against)
     logits -= logits.max(axis=1, keepdims=True)
     odds, rows = np.exp(logits), np.arange(len(y))
     if loss == "squared":
@@ -91,6 +108,14 @@ def row_losses(logits: np.ndarray, y: np.ndarray, loss: str) -> np.ndarray:
         error[:, y, rows] -= 1
         return 0.25 * np.square(error).sum(axis=1)
     return np.log(odds.sum(axis=1)) - logits[:, y, rows]
+
+
+def _softplus(values: np.ndarray) -> np.ndarray:
+    """log(1 + exp(x)), which in float32 is x itself above 30."""
+    odds = values.clip(-30, 30)
+    np.exp(odds, out=odds)
+    odds += 1
+    return np.maximum(np.log(odds, out=odds), values, out=odds)
 
 
 def _sigmoid_in_place(values: np.ndarray) -> np.ndarray:
