@@ -19,9 +19,9 @@ _WARM_SHARE = 0.1
 class PopulationLoss:
     """The `f` for `minimize`: each point in the box is a network's weights, and its value is their loss.
 
-    `network`, with one hidden layer or more, gives the shape, the loss and the class weights. The box spans
-    +/- sqrt(6 / fan_in) for ReLU networks and +/- 5 for sigmoid ones; if `warm`, a tenth of the former round
-    the network's own weights.
+    `network` gives the shape, the loss and the class weights. The box spans +/- sqrt(6 / fan_in) for ReLU
+    networks and +/- 5 for sigmoid ones; if `warm`, a tenth of the former round the network's own weights.
+    Calls share working memory, so an instance belongs to one thread.
     """
 
     def __init__(self, network: DenseNetwork, X: np.ndarray, y: np.ndarray, warm: bool = False) -> None:
@@ -66,6 +66,8 @@ class PopulationLoss:
 
     def _logits(self, layers: list[np.ndarray], inputs: np.ndarray) -> np.ndarray:
         """Layers (member, out, in + 1) and inputs (in + 1, row), biases last, give (member, output, row)."""
+        if len(layers) == 1:
+            return layers[0] @ inputs
         (first, *middle, last), rows = layers, inputs.shape[1]
         logits = np.empty((*last.shape[:2], rows), np.float32)
         for start in range(0, len(first), self._step):

@@ -9,7 +9,12 @@ from cvd_core.systems.population import PopulationLoss
 @pytest.mark.parametrize("warm", [False, True])
 @pytest.mark.parametrize(
     ("sizes", "activation", "rows"),
-    [((4, 16, 1), "relu", 1500), ((4, 3, 1), "sigmoid", 40), ((4, 9, 200, 5, 3), "relu", 300)],
+    [
+        ((4, 16, 1), "relu", 1500),
+        ((4, 3, 1), "sigmoid", 40),
+        ((4, 2), "relu", 40),
+        ((4, 9, 200, 5, 3), "relu", 300),
+    ],
 )
 def test_a_batch_has_the_losses_of_its_networks_taken_one_by_one(sizes, activation, rows, warm, loss):
     rng, classes = np.random.default_rng(0), max(2, sizes[-1])

@@ -74,6 +74,11 @@ def test_forward_selection_takes_three_even_if_one_is_enough():
     assert len(forward.select(X, X[:, 4].astype(int))) == 3
 
 
+@pytest.mark.parametrize(("at_least", "size"), [(6, 6), (50, 10)])
+def test_no_ant_stops_early(at_least, size):
+    assert len(ant_colony.select(*two_needed(), iterations=3, at_least=at_least)) == size
+
+
 def test_ant_steps_by_hand():
     odds = ant_colony.move_probabilities(
         np.array([1, 2, 1, 9]), np.array([0.5, 0.5, 1, 9]), np.arange(4) == 3

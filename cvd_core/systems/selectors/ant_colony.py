@@ -36,6 +36,7 @@ class Colony:
     """Scores the full set and every pair once; each `iterate` then sends the ants out.
 
     There is one ant per column, or if `ants` is fewer, that many on columns drawn anew each time.
+    No ant stops before `at_least` columns or goes on past `at_most`.
     """
 
     def __init__(
@@ -45,9 +46,11 @@ class Colony:
         rng: np.random.Generator,
         ants: int | None = None,
         at_most: int | None = None,
+        at_least: int = 2,
     ) -> None:
         self._goodness, self._rng, self._alone = goodness, rng, np.eye(columns, dtype=bool)
         self._ants, self._longest = min(ants or columns, columns), max(2, min(at_most or columns, columns))
+        self._shortest = min(at_least, self._longest)
         self._enough = goodness(np.ones((1, columns), dtype=bool))[0] - _GOOD_ENOUGH
         self.pheromone, self.desirability = np.ones((columns, columns)), np.zeros((columns, columns))
         for first in range(columns - 1):
@@ -59,12 +62,14 @@ class Colony:
         starts = self._rng.permutation(len(self._alone))[: self._ants]
         paths, masks = [[start] for start in starts], self._alone[starts]
         values, walking = np.zeros(self._ants), np.arange(self._ants)
-        for _ in range(self._longest - 1):
+        for size in range(2, self._longest + 1):
             here = [paths[ant][-1] for ant in walking]
             odds = move_probabilities(self.pheromone[here], self.desirability[here], masks[walking])
             for ant, column in zip(walking, self._rng.multinomial(1, odds).argmax(axis=1), strict=True):
                 paths[ant].append(column)
                 masks[ant, column] = True
+            if size < self._shortest:
+                continue
             values[walking] = self._goodness(masks[walking])
             walking = walking[values[walking] < self._enough]
             if not len(walking):
@@ -80,10 +85,12 @@ def select(
     iterations: int = 20,
     ants: int | None = None,
     at_most: int | None = None,
+    at_least: int = 2,
 ) -> np.ndarray:
     """The ants' subset with the best three-fold accuracy of logistic regression, less 0.002 per column."""
     if X.shape[1] <= 2:
         return np.arange(X.shape[1])
-    colony = Colony(SubsetAccuracy(X, y, FOLDS, seed), X.shape[1], np.random.default_rng(seed), ants, at_most)
+    accuracy, rng = SubsetAccuracy(X, y, FOLDS, seed), np.random.default_rng(seed)
+    colony = Colony(accuracy, X.shape[1], rng, ants, at_most, at_least)
     masks, values = map(np.concatenate, zip(*(colony.iterate() for _ in range(iterations)), strict=True))
     return np.flatnonzero(masks[np.argmax(values - COST_PER_FEATURE * masks.sum(axis=1))])
