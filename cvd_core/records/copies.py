@@ -13,7 +13,7 @@ from cvd_core.records.sheet import distinct_rows, take_rows
 
 FEWEST_PATIENTS = 20
 _MOST_DISTINCT_ROWS = 10_000
-_ROWS_SCREENED = 200
+_ROWS_SCREENED = 100
 _LEARNT = {**{name: FIELDS[name] for name in MODEL_FIELDS}, OUTCOME.name: OUTCOME}
 
 

@@ -14,6 +14,7 @@ from cvd_core.records.plan import ColumnPlan
 _AGREEMENT = 0.9
 _AGREEMENT_IF_UNNAMED = 0.98
 _ROWS_FOR_A_SECOND_CODE = 5
+_ROWS_IF_UNNAMED = 20
 _MOST_CODES = 30
 
 
@@ -34,7 +35,8 @@ def holds(plan: ColumnPlan, field: Field, original: np.ndarray, joined: np.ndarr
     if len(plan.column.texts) > _MOST_CODES:
         return False
     known = joined & ~np.isnan(original)
-    if len(set(original[known])) < 2:
+    same_blanks = (plan.column.blank[plan.column.index] == np.isnan(original))[joined].all()
+    if len(set(original[known])) < 2 or (known.sum() < _ROWS_IF_UNNAMED and not same_blanks):
         return False
     codes = _learn_codes(replace(plan, field=field), field, original, joined, _AGREEMENT_IF_UNNAMED)
     read = decode(replace(plan, field=field, codes=codes)).values[plan.column.index]

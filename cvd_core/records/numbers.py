@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable
+from contextlib import suppress
 
 import numpy as np
 import pyarrow as pa
@@ -11,6 +12,7 @@ BLANKS = frozenset(
     {"", "?", "-", "--", "–", "—", ".", "na", "n/a", "n.a.", "#n/a", "<na>", "nan", "null", "\\n", "nd"}
     | {"missing", "unknown", "not known", "not measured", "not done", "not recorded"}
 )
+_BLANK_TEXTS = pa.array(sorted(BLANKS))
 _LOOKS_NUMERIC = re.compile(r"[-+−]?[.,]?\d[\d.,]*([eE][-+]?\d+)?")
 _PLAIN = r"^[-+]?(\d+\.?\d*|\.\d+)([eE][-+]?\d+)?$"
 _THOUSANDS = r"[-+]?[1-9]\d{0,2}(%s\d{3})+"
@@ -21,7 +23,7 @@ def looks_numeric(text: str) -> bool:
 
 
 def is_blank(texts: pa.Array) -> np.ndarray:
-    return pc.is_in(pc.utf8_lower(texts), pa.array(sorted(BLANKS))).to_numpy(zero_copy_only=False)
+    return pc.is_in(pc.utf8_lower(texts), _BLANK_TEXTS).to_numpy(zero_copy_only=False)
 
 
 def decimal_mark(texts: Iterable[str]) -> str:
@@ -45,10 +47,10 @@ def is_ambiguous(text: str) -> bool:
 def parse_numbers(texts: pa.Array, mark: str) -> np.ndarray:
     """Each text's value; NaN if it is not a number, or is "1,234" where the decimal `mark` is unknown."""
     if mark != ",":
-        try:
-            return _finite(texts)
-        except pa.ArrowInvalid:
-            pass
+        with suppress(pa.ArrowInvalid):
+            return _finite(pc.if_else(pc.equal(texts, ""), None, texts))
+    if not pc.any(pc.match_substring_regex(texts, r"\d")).as_py():
+        return np.full(len(texts), np.nan)
     texts = pc.replace_substring(texts, "−", "-")
     separators = "[ '’\u00a0\u202f" + {".": ",", ",": ".", "": ""}[mark] + "]"
     grouped = pc.match_substring_regex(texts, f"^{_THOUSANDS % separators}([.,]\\d+)?$")

@@ -82,7 +82,9 @@ def read_copy(file: InputFile) -> Records | None:
     """The records of a table if it is a copy of the UCI data, whichever columns it lacks; else None."""
     sheet, options, targets = read_sheet(file), ReadOptions(), target_fields(None)
     copy = recognise(plan_columns(sheet, targets, options))
-    return copy and _assemble(sheet, [settle(plan, options) for plan in copy.plans], targets, copy)
+    if copy is None:
+        return None
+    return _assemble(sheet, [settle(plan, options) for plan in copy.plans], targets, copy)
 
 
 def target_fields(fields: Sequence[Field] | None) -> tuple[Field, ...]:

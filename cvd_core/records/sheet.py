@@ -41,7 +41,7 @@ class Column:
         return len(self.texts) == len(self.index)
 
     def without_repeats(self) -> "Column":
-        if not self.one_text_per_row:
+        if not self.one_text_per_row or _counts_up(self.texts):
             return self
         cells = self.texts.dictionary_encode()
         return replace(self, texts=cells.dictionary, index=cells.indices.to_numpy())
@@ -68,6 +68,13 @@ class Column:
     def empty(self) -> np.ndarray:
         """For each text, whether nothing at all was typed."""
         return pc.binary_length(self.texts).to_numpy() == 0
+
+
+def _counts_up(texts: pa.Array) -> bool:
+    """Whether each text is longer than the last or sorts after it, which rules out repeats."""
+    growth = np.diff(pc.binary_length(texts).to_numpy())
+    later = pc.greater(texts[1:], texts[:-1]).to_numpy(zero_copy_only=False)
+    return bool(((growth > 0) | ((growth == 0) & later)).all())
 
 
 @dataclass(frozen=True)

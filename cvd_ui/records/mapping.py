@@ -5,13 +5,13 @@ from collections.abc import Mapping, Sequence
 import numpy as np
 import pandas as pd
 import streamlit as st
-from cvd_core.records.settling import holds_measurements
 
 from cvd_core.records.field import Field
 from cvd_core.records.headings import measured
 from cvd_core.records.options import BLANK, CODING_TITLES, CODINGS
 from cvd_core.records.plan import TEXT_FIELDS, ColumnPlan
 from cvd_core.records.questions import fitting_codings, how_read, question
+from cvd_core.records.settling import holds_measurements
 from cvd_ui.draw import plain
 from cvd_ui.records.state import Upload
 
@@ -82,7 +82,7 @@ def show_mapping(upload: Upload, targets: Sequence[Field], key: str) -> None:
         labels = {"": _NOT_USED} | {field.name: field.label for field in targets}
         current = plan.field.name if plan.field else ""
         name = st.selectbox(
-            "Read as", list(labels), list(labels).index(current), labels.get, key=f"{key}:field"
+            "Read as", list(labels), list(labels).index(current), labels.__getitem__, key=f"{key}:field"
         )
     if name != current:
         upload.map_column(plan.heading, name or None)

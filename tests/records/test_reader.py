@@ -100,6 +100,12 @@ def test_a_row_lists_all_its_problems_and_keeps_its_place():
     assert records.warning.str.contains("identifier").tolist() == [False, True, False, True]
 
 
+def test_one_repeated_identifier_among_many_is_noticed():
+    patients = in_words(made_up_patients(200))
+    patients.loc[150, "id"] = patients.loc[149, "id"]
+    assert np.flatnonzero(read_records(csv_file(patients)).warning != "").tolist() == [149, 150]
+
+
 def test_cholesterol_may_come_in_either_column_but_must_agree():
     records = with_column("cholesterol_mg_dl;cholesterol_mmol_l", "200;", ";5.172", "200;5.2", "200;7")
     assert records.frame["cholesterol_mg_dl"].tolist() == pytest.approx([200, 200, 200, np.nan], nan_ok=True)
