@@ -46,7 +46,8 @@ def _measurements(found: Findings) -> None:
         if found.rows:
             st.html(_TABLE_STYLE + _table(found.rows))
         if any(row.measured.normal for row in found.rows):
-            st.caption(plain(f"Normal for {'men' if found.sex == 'male' else 'women'}. {normal.SOURCE}"))
+            people = "men" if found.sex == "male" else "women"
+            st.caption(plain(f"Normal for {people}. {normal.SOURCE} Ranges that are unchecked stay blank."))
         else:
             st.caption("Normal ranges are shown for the volumes of an adult whose sex is known.")
     with about:

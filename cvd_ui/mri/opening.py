@@ -75,7 +75,9 @@ def _show_refusal(source: Source, error: CvdError, another_open: bool) -> None:
     with st.container(horizontal=True, vertical_alignment="center"):
         if isinstance(error, ChoiceError):
             for choice in error.choices:
-                st.button(plain(choice.label), on_click=choose, args=(source, error.option, choice.value))
+                st.button(
+                    plain(f"Use {choice.label}"), on_click=choose, args=(source, error.option, choice.value)
+                )
         if another_open:
             st.caption("The study below is the one that was open before.", width="content")
             st.button("Dismiss", type="tertiary", on_click=setattr, args=(desk(), "refusal", None))
@@ -117,7 +119,7 @@ def _uploaders() -> None:
     files, folder = (case_key(f"mri:{kind}:{desk().uploads}") for kind in ("files", "folder"))
     label = "DICOM files or a zip; NIfTI, 4-D or one file for each frame; or one PNG or JPEG slice"
     st.file_uploader(label, accept_multiple_files=True, key=files, on_change=_take_upload, args=(files,))
-    label = "A whole folder: a DICOM export, or an ACDC patient"
+    label = "A whole folder: a DICOM export, or an ACDC patient. A zip of it uploads faster"
     st.file_uploader(
         label, accept_multiple_files="directory", key=folder, on_change=_take_upload, args=(folder,)
     )

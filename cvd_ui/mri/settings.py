@@ -31,7 +31,7 @@ def draw_menu(case: Case, reading: Reading) -> None:
             stacks = {stack.value: stack.label for stack in study.stacks}
             _choice("Stack", stacks, study.stack, lambda stack: opening.choose(source, "stack", stack))
         _choice("Network", NETWORKS, reading.network, use_network)
-        st.caption(plain(reading.segmentation.model_version))
+        st.caption(plain(f"Weights: {reading.segmentation.model_version}"))
         spacing_form(case, reading, "menu")
 
 
@@ -42,8 +42,10 @@ def spacing_form(case: Case, reading: Reading, place: str) -> None:
         pixel_box, slice_box, button = st.columns([3, 3, 2], vertical_alignment="bottom", gap="xsmall")
         with pixel_box:
             given_pixel_mm = _millimetres("Pixel size", PIXEL_MM, x_mm and f"{x_mm:.3g} × {y_mm:.3g}")
-        with slice_box:
-            given_slice_mm = _millimetres("Slice spacing", SLICE_MM, slice_mm and f"{slice_mm:.3g}")
+        given_slice_mm = None
+        if reading.mask.shape[2] > 1:
+            with slice_box:
+                given_slice_mm = _millimetres("Slice spacing", SLICE_MM, slice_mm and f"{slice_mm:.3g}")
         if button.form_submit_button("Apply", width="stretch"):
             with user_errors():
                 study = reading.study.with_spacing(given_pixel_mm, given_slice_mm)

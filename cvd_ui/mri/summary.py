@@ -5,7 +5,7 @@ import streamlit as st
 from cvd_core.case import Case
 from cvd_core.figures.mri import volume_curve
 from cvd_core.imaging.findings import Findings
-from cvd_core.imaging.measurements.table import Cell
+from cvd_core.imaging.measurements.table import Row
 from cvd_core.imaging.reading import Reading
 from cvd_core.records.fields import FIELDS
 from cvd_ui.draw import chart, plain
@@ -43,19 +43,19 @@ def draw(case: Case, reading: Reading, found: Findings) -> None:
     geometry = reading.study.geometry
     if geometry.pixel_mm is None or (geometry.slice_mm is None and found.shape[2] > 1):
         settings.spacing_form(case, reading, "summary")
-    if found.heart_found:
+    if found.heart_found and found.shape[2] > 1:
         with st.container(key="mri-patient", gap="xsmall"):
             _patient_details(case, reading)
     _curve(found)
 
 
 def _key_figures(found: Findings) -> None:
-    cells = {row.name: row.measured for row in found.rows}
-    shown = [(label, cells[name]) for name, label in _KEY_FIGURES.items() if name in cells]
+    rows = {row.name: row for row in found.rows}
+    shown = [(label, rows[name]) for name, label in _KEY_FIGURES.items() if name in rows]
     for start in range(0, len(shown), _PER_ROW):
-        for column, (label, cell) in zip(st.columns(_PER_ROW, gap="xsmall"), shown[start:], strict=False):
+        for column, (label, row) in zip(st.columns(_PER_ROW, gap="xsmall"), shown[start:], strict=False):
             with column:
-                _figure(label, cell)
+                _figure(label, row)
     if found.edits:
         st.markdown(f":violet-badge[Edited] :small[{plain(found.edits[-1])}]")
     if found.heart_found:
@@ -63,14 +63,18 @@ def _key_figures(found: Findings) -> None:
         st.markdown(f"**{sentence}**" if found.pattern.probabilities else f":small[{sentence}]")
 
 
-def _figure(label: str, cell: Cell) -> None:
+def _figure(label: str, row: Row) -> None:
+    """A figure with no range of its own is judged by its indexed value."""
+    judged, note = row.measured, f"normal {row.measured.normal}"
+    if judged.normal is None and row.indexed:
+        judged, note = row.indexed, f"{row.indexed.text} ({row.indexed.normal})"
     st.metric(
         label,
-        cell.text,
-        delta=cell.verdict.capitalize() or None,
+        row.measured.text,
+        delta=judged.verdict.capitalize() or None,
         delta_color="orange",
         delta_arrow="off",
-        delta_description=f"normal {cell.normal}" if cell.normal else None,
+        delta_description=note if judged.normal else None,
     )
 
 

@@ -6,9 +6,12 @@ import pytest
 from PIL import Image
 from playwright.sync_api import expect
 
+from cvd_core.imaging.display import grey_window, to_bytes
+from cvd_core.imaging.readers import files_under, read_study
 from tests.browser import driver
 from tests.mri_reading import page as mri
 
+SEEN_EVERY_FRAME = "canvas => (window.seen ??= new Set()).add(canvas.dataset.frame).size === 24"
 ORANGE_RED = (213, 94, 0)
 
 
@@ -71,6 +74,31 @@ def test_edits_change_the_volume_survive_a_change_of_page_and_are_undone(opened)
     opened.get_by_role("button", name="Undo").click()
     expect(edv).to_have_text(f"{before} mL")
     expect(opened.get_by_text("Edited", exact=True)).to_have_count(0)
+
+
+def test_a_picture_gives_areas_once_its_pixel_size_is_given(page, data):
+    study = read_study(files_under(data / "acdc/train/patient045"))
+    picture = io.BytesIO()
+    Image.fromarray(to_bytes(study.pixels[:, :, 3, 0], grey_window(study.pixels)).T).save(picture, "PNG")
+    driver.go_to(page, "Cardiac MRI")
+    mri.upload(page, {"name": "slice.png", "mimeType": "image/png", "buffer": picture.getvalue()})
+    expect(page.get_by_test_id("stMetric")).to_have_count(0)
+    page.get_by_label("Pixel size").fill("1.5625")
+    page.get_by_role("button", name="Apply").click()
+    assert mri.number(page, "LV area") == pytest.approx(32, abs=3)
+
+
+def test_the_demonstration_plays_without_calling_the_server(page):
+    driver.go_to(page, "Cardiac MRI")
+    page.get_by_role("button", name="Demonstration study").click()
+    expect(page.get_by_text("Synthetic phantom")).to_be_visible()
+    expect(page.get_by_text("Not validated")).to_be_visible()
+    driver.settle(page)
+    page.evaluate("window.sent = 0; WebSocket.prototype.send = () => { window.sent += 1 }; null")
+    page.get_by_role("button", name="Play").click()
+    page.get_by_role("button", name="Montage").click()
+    page.wait_for_function(SEEN_EVERY_FRAME, arg=mri.canvas(page).element_handle())
+    assert page.evaluate("window.sent") == 0
 
 
 def test_a_picture_of_noise_has_no_heart_and_a_bad_file_is_named(page):

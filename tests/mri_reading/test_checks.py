@@ -51,6 +51,11 @@ def test_a_broken_ring_is_flagged_except_at_the_base():
 def test_a_gap_is_flagged_whether_missed_or_excluded():
     assert flags(changed(np.s_[:, :, 3, 1], 0))["gap"] == (True, (3,))
     assert flags(reading_of(HEART).with_edit(Exclusion(3)))["gap"] == (True, (3,))
+    assert flags(changed(np.s_[:, :, 7, 1], 0))["gap"] == (False, (7,))
+
+
+def test_a_contour_apart_from_the_heart_is_flagged():
+    assert flags(changed(np.s_[60:90, 125:145, 4, 0], 1)) == {"island": (False, (4,))}
 
 
 def test_a_slice_out_of_line_with_its_neighbours_is_doubtful():

@@ -16,6 +16,7 @@ def quality_flags(reading: Reading, measured: Measured) -> tuple[Flag, ...]:
         coverage.base(heart),
         coverage.apex(heart),
         slices.broken_rings(heart, measured.walls),
+        slices.islands(heart),
         slices.doubtful(reading, heart),
         physiology.size(values),
         physiology.contraction(heart),

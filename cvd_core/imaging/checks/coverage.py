@@ -8,18 +8,27 @@ from cvd_core.imaging.checks.flag import Flag, on_slices
 from cvd_core.imaging.measurements.heart import Heart
 from cvd_core.imaging.unet.result import LV, MYOCARDIUM, RV
 
+GAP_FAILURE_SHARE = 0.06
 APEX_CAUTION_SHARE, APEX_FAILURE_SHARE = 0.45, 0.6
 BASE_FULL_SHARE = 0.7
 BASE_CAUTION_ELONGATION, BASE_FAILURE_ELONGATION = 1.45, 1.05
 
 
 def gaps(heart: Heart) -> Flag | None:
+    """Only a caution if all that lies beyond the gap is a scrap, as happens at the apex."""
     missing: list[int] = []
+    cut_off = 0.0
     for frame in heart.key_frames:
-        filled = np.flatnonzero(heart.counts[MYOCARDIUM:, :, frame].sum(axis=0))
-        missing += set(range(filled[0], filled[-1])) - set(filled) if len(filled) else ()
-    message = "The left ventricle has no contour on {}, between slices that do, so its volumes are too small."
-    return on_slices("gap", message, True, missing)
+        areas = heart.counts[MYOCARDIUM:, :, frame].sum(axis=0)
+        before = areas.cumsum()
+        lesser_part = np.minimum(before, areas.sum() - before) * (areas == 0)
+        missing += np.flatnonzero(lesser_part).tolist()
+        cut_off = max(cut_off, lesser_part.max() / max(areas.sum(), 1))
+    message = (
+        "The left ventricle has no contour on {}, between slices that do. "
+        "A contour is missing there, or the one beyond it is stray."
+    )
+    return on_slices("gap", message, bool(cut_off > GAP_FAILURE_SHARE), missing)
 
 
 def apex(heart: Heart) -> Flag | None:

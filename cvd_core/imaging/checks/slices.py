@@ -1,6 +1,7 @@
 """Which slices need a look? Only the key frames are judged, as the results rest on them."""
 
 import numpy as np
+from scipy.ndimage import label
 
 from cvd_core.imaging.checks.flag import Flag, on_slices
 from cvd_core.imaging.measurements.heart import Heart
@@ -8,26 +9,47 @@ from cvd_core.imaging.measurements.walls import Walls
 from cvd_core.imaging.reading import Reading
 from cvd_core.imaging.unet.result import LV, MYOCARDIUM
 
-RING_CAUTION_SHARE, RING_FAILURE_SHARE = 0.06, 0.2
+RING_CAUTION_SHARE, RING_FAILURE_SHARE = 0.03, 0.2
+SMALLEST_RING_SHARE = 0.2
 NOISY_ROUGHNESS, NOISY_TIMES_MEDIAN, PURE_NOISE_ROUGHNESS = 0.3, 3.0, 0.7
 UNSURE_LEVEL = 128
-DOUBTFUL_SHARE = 0.2
+DOUBTFUL_SHARE, DOUBTFUL_EXCESS = 0.35, 0.15
 DOUBTFUL_FAILURE_SHARE = 0.4
+ISLAND_SHARE = 0.06
 SHRUNKEN_SHARE, SWOLLEN_SHARE = 0.65, 1.4
 
 
 def broken_rings(heart: Heart, walls: dict[int, Walls]) -> Flag | None:
-    """The end slices of a stack are let off: the ring is rightly open at the outflow tract."""
+    """End slices are let off, as the ring is rightly open at the outflow tract; so are tiny cavities."""
     shares = np.zeros(heart.mask.shape[2])
     for frame, traced in walls.items():
         open_share = np.ones_like(shares)
         open_share[traced.slices] = traced.open_share
-        with_cavity = np.flatnonzero(heart.counts[LV, :, frame])
+        cavities = heart.counts[LV, :, frame]
+        with_cavity = np.flatnonzero(cavities)
         judged = with_cavity[1:-1] if heart.is_stack else with_cavity
+        judged = judged[cavities[judged] >= SMALLEST_RING_SHARE * cavities.max()]
         shares[judged] = np.maximum(shares[judged], open_share[judged])
     failed = bool(shares.max() > RING_FAILURE_SHARE)
     message = "The myocardial ring is broken on {}. Correct it with the brush."
     return on_slices("ring", message, failed, np.flatnonzero(shares > RING_CAUTION_SHARE))
+
+
+def islands(heart: Heart) -> Flag | None:
+    """A contour that stands apart from the heart, as when the stomach is taken for a ventricle.
+
+    The two most basal slices are let off: there the RV's inflow and outflow can lie apart from the LV.
+    """
+    least = ISLAND_SHARE * heart.counts[1:].sum(axis=0).max()
+    found = []
+    for frame in heart.key_frames:
+        filled = [index for index in heart.base_to_apex if heart.counts[1:, index, frame].any()]
+        for index in filled[2:] if heart.is_stack else filled:
+            pieces = np.bincount(label(heart.mask[:, :, index, frame])[0].ravel())[1:]
+            found += [index] * int(pieces.sum() - pieces.max() > least)
+    return on_slices(
+        "island", "A contour stands apart from the heart on {}. Erase it if it is stray.", False, found
+    )
 
 
 def unreadable(reading: Reading, heart: Heart) -> Flag | None:
@@ -48,25 +70,29 @@ def unreadable(reading: Reading, heart: Heart) -> Flag | None:
 
 
 def doubtful(reading: Reading, heart: Heart) -> Flag | None:
+    """Every border is a little unsure, so a slice is judged against the study's median one."""
     doubts = np.zeros(heart.mask.shape[2], dtype=bool)
     for frame in heart.key_frames:
-        doubts |= _out_of_line(heart, frame) | (unsure_shares(reading, heart, frame) > DOUBTFUL_SHARE)
+        unsure = _unsure_shares(reading, heart, frame)
+        limit = min(np.median(unsure) + DOUBTFUL_EXCESS, DOUBTFUL_SHARE)
+        doubts |= (_out_of_line(heart, frame) | (unsure > limit)) & ~_reviewed(reading, frame)
     failed = doubts.sum() > max(DOUBTFUL_FAILURE_SHARE * heart.counts[1:].any(axis=(0, 2)).sum(), 2)
     message = "The contours are doubtful on {}. Review them with the uncertainty overlay."
     return on_slices("doubt", message, bool(failed), np.flatnonzero(doubts))
 
 
-def unsure_shares(reading: Reading, heart: Heart, frame: int) -> np.ndarray:
-    """For each slice, the area that the network is unsure of, over the heart's largest cross-section.
-
-    It is zero where the reader has had the last word: on an image that is painted, excluded or loaded.
-    """
+def _unsure_shares(reading: Reading, heart: Heart, frame: int) -> np.ndarray:
+    """For each slice, the area that the network is unsure of, over the heart's largest cross-section."""
     if reading.loaded:
         return np.zeros(heart.mask.shape[2])
     unsure = np.count_nonzero(reading.segmentation.uncertainty[..., frame] >= UNSURE_LEVEL, axis=(0, 1))
-    unsure[[stroke.slice for stroke in reading.strokes if stroke.frame == frame]] = 0
-    unsure[reading.excluded_slices] = 0
     return unsure / heart.counts[1:].sum(axis=0).max()
+
+
+def _reviewed(reading: Reading, frame: int) -> np.ndarray:
+    """The slices on which the reader has had the last word, by painting or excluding them."""
+    painted = [stroke.slice for stroke in reading.strokes if stroke.frame == frame]
+    return np.isin(np.arange(reading.mask.shape[2]), painted + reading.excluded_slices)
 
 
 def _out_of_line(heart: Heart, frame: int) -> np.ndarray:

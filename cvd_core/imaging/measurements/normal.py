@@ -5,32 +5,29 @@ docs/mri-measurements.md says what each was checked against. A value with no ent
 
 from dataclasses import dataclass
 
-SOURCE = (
-    "Ranges: Petersen 2017 (UK Biobank, white adults of 45 to 74); RV ejection fraction, Kawel-Boehm 2025. "
-    "Papillary muscles count as cavity."
-)
+SOURCE = "Ranges from Petersen 2017: UK Biobank, white adults of 45 to 74, papillary muscles as cavity."
 ADULT_YEARS = 18
 
 
 @dataclass(frozen=True)
 class Range:
     low: float
-    high: float | None = None
+    high: float
 
     def verdict(self, value: float) -> str:
         if value < self.low:
             return "low"
-        return "high" if self.high is not None and value > self.high else ""
+        return "high" if value > self.high else ""
 
     def __str__(self) -> str:
-        return f"{self.low:g} or more" if self.high is None else f"{self.low:g}–{self.high:g}"
+        return f"{self.low:g}–{self.high:g}"
 
 
 def _two_sd(mean: float, sd: float) -> Range:
     return Range(mean - 2 * sd, mean + 2 * sd)
 
 
-_MEN_AND_WOMEN = {
+_MEN_AND_WOMEN: dict[str, tuple[Range | None, Range | None]] = {
     "lv_edv_ml": (Range(93, 232), Range(80, 175)),
     "lv_esv_ml": (Range(34, 103), Range(25, 73)),
     "lv_sv_ml": (Range(49, 140), Range(47, 110)),
@@ -45,7 +42,7 @@ _MEN_AND_WOMEN = {
     "rv_edvi_ml_m2": (Range(55, 128), Range(51, 110)),
     "rv_esvi_ml_m2": (Range(19, 67), Range(16, 55)),
     "rv_svi_ml_m2": (Range(30, 69), Range(29, 61)),
-    "rv_ef_percent": (Range(44), Range(47)),
+    "rv_ef_percent": (None, Range(47, 68)),
 }
 
 

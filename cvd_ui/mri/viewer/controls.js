@@ -6,7 +6,7 @@ const ZOOM_STEP = 1.25;
 const KEYS = {
   " ": "play", ArrowUp: "slice:-1", ArrowDown: "slice:1", PageUp: "slice:-1", PageDown: "slice:1",
   ArrowLeft: "frame:-1", ArrowRight: "frame:1", d: "goto:ed", s: "goto:es",
-  "+": "zoom:in", "=": "zoom:in", "-": "zoom:out", 0: "reset", o: "overlay", u: "unsure", m: "montage",
+  "+": "zoom:in", "=": "zoom:in", "-": "zoom:out", 0: "reset", t: "turn", o: "overlay", u: "unsure", m: "montage",
   w: "tool:window", p: "tool:pan", b: "tool:brush", 1: "label:3", 2: "label:2", 3: "label:1", e: "label:0",
   "[": "radius:-1", "]": "radius:1", x: "exclude", Delete: "clear",
   "Shift d": "phase:ed", "Shift s": "phase:es", "Ctrl z": "undo",
@@ -20,6 +20,7 @@ const COMMANDS = {
   goto: ({ view, state }, phase) => Object.assign(view, { frame: state[phase], playing: false }),
   zoom: (viewer, way) => viewer.zoom(way === "in" ? ZOOM_STEP : 1 / ZOOM_STEP),
   whole: (viewer) => viewer.frameOn([0, 0, viewer.stack.width, viewer.stack.height]),
+  turn: ({ view }) => (view.turns = (view.turns + 1) % 4),
   reset: (viewer) => viewer.resetView(),
   overlay: ({ view }, kind) => (view.overlay = kind ?? OVERLAYS[(OVERLAYS.indexOf(view.overlay) + 1) % 3]),
   unsure: ({ view }) => (view.unsure = !view.unsure),

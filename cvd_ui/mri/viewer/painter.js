@@ -30,11 +30,12 @@ class Painter {
     }));
   }
 
-  // From image pixels to the canvas. `view.span` is how many pixel widths fit across the tile's shorter side.
+  // From image pixels to the canvas.
   placement(view, tile) {
-    const scale = Math.min(tile.width, tile.height) / view.span;
+    const scale = magnification(view, tile);
     return new DOMMatrix()
       .translate(tile.left + tile.width / 2, tile.top + tile.height / 2)
+      .rotate(90 * view.turns)
       .scale(scale, scale * this.stack.layout.aspect)
       .translate(-view.x, -view.y);
   }
@@ -54,7 +55,7 @@ class Painter {
     const tiles = this.tiles(view);
     for (const tile of tiles) this.#drawTile(view, state, tile, greys);
     if (view.montage) return;
-    this.#drawEdgeLetters(tiles[0]);
+    this.#drawEdgeLetters(view, tiles[0]);
     if (cursor && view.tool === "brush") this.#drawBrush(view, tiles[0], cursor);
   }
 
@@ -68,7 +69,7 @@ class Painter {
     context.rect(tile.left + gap, tile.top + gap, tile.width - 2 * gap, tile.height - 2 * gap);
     context.clip();
     context.save();
-    context.transform(placement.a, 0, 0, placement.d, placement.e, placement.f);
+    context.transform(placement.a, placement.b, placement.c, placement.d, placement.e, placement.f);
     const { stride, box } = stack.layout;
     const grey = this.grey.coloured(stack.greyAt(tile.slice, view.frame), greys);
     const shift = (1 - stride) / 2;
@@ -100,15 +101,15 @@ class Painter {
     context.globalAlpha = 1;
   }
 
-  #drawEdgeLetters({ width, height }) {
+  #drawEdgeLetters({ turns }, { width, height }) {
     const places = [[width - 14, height / 2], [width / 2, height - 34], [14, height / 2], [width / 2, 34]];
-    this.stack.layout.edges?.forEach((letters, n) => this.#write(letters, ...places[n], "center"));
+    this.stack.layout.edges?.forEach((letters, n) => this.#write(letters, ...places[(n + turns) % 4], "center"));
   }
 
   #drawBrush(view, tile, cursor) {
     const { context } = this;
     context.beginPath();
-    context.arc(cursor.x, cursor.y, view.radius * this.placement(view, tile).a, 0, 2 * Math.PI);
+    context.arc(cursor.x, cursor.y, view.radius * magnification(view, tile), 0, 2 * Math.PI);
     context.lineWidth = 1;
     context.strokeStyle = this.stack.layout.colours[view.label] ?? "#fff";
     context.stroke();
@@ -120,6 +121,11 @@ class Painter {
     this.context.strokeText(text, x, y);
     this.context.fillText(text, x, y);
   }
+}
+
+// `view.span` is how many pixel widths fit across the tile's shorter side.
+function magnification(view, tile) {
+  return Math.min(tile.width, tile.height) / view.span;
 }
 
 // One packed RGBA colour for each byte value.

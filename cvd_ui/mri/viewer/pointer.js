@@ -59,11 +59,13 @@ const DRAGS = {
 
   pan({ view, painter, stack }, start) {
     const { x, y } = view;
-    const scale = painter.placement(view, painter.tiles(view)[0]);
+    const toImage = painter.placement(view, painter.tiles(view)[0]).inverse();
+    const from = toImage.transformPoint(start);
     return {
       move(point) {
-        view.x = clamp(x - (point.x - start.x) / scale.a, 0, stack.width);
-        view.y = clamp(y - (point.y - start.y) / scale.d, 0, stack.height);
+        const to = toImage.transformPoint(point);
+        view.x = clamp(x + from.x - to.x, 0, stack.width);
+        view.y = clamp(y + from.y - to.y, 0, stack.height);
       },
     };
   },

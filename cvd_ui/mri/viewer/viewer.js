@@ -99,7 +99,7 @@ class Viewer {
 
   resetView() {
     const [black, white] = this.stack.layout.window;
-    Object.assign(this.view, { level: (black + white) / 2, window: Math.max(white - black, 1) });
+    Object.assign(this.view, { level: (black + white) / 2, window: Math.max(white - black, 1), turns: 0 });
     this.frameOn(this.stack.layout.view);
   }
 
