@@ -49,7 +49,8 @@ def waterfall(
     )
     reach = [min(0, 100 * levels.min()), 112 * levels.max()]
     across = {"title": "Probability; steps in percentage points", "ticksuffix": "%", "range": reach}
-    across["tickvals"] = list(range(0, 101, 20)) if reach[1] > 60 else None
+    if reach[1] > 60:
+        across["tickvals"] = list(range(0, 101, 20))
     return _figure([bars], 50 + max(21 * len(labels), min(30 * len(labels), 270)), across, _rows(labels))
 
 

@@ -26,7 +26,7 @@ def fit_errors(fit: JointFit, joint: Joint, rng: np.random.Generator) -> np.ndar
         gram += features @ features.T
         moments += features @ log_odds_gradients(joint, ramps, present).T
     coefficients = np.linalg.lstsq(np.asarray(gram), np.asarray(moments), rcond=1e-10)[0]
-    return np.linalg.qr(weight_spread(fit, joint) @ coefficients.T, mode="r").astype(np.float32)
+    return np.asarray(np.linalg.qr(weight_spread(fit, joint) @ coefficients.T, mode="r"), np.float32)
 
 
 def standard_errors(errors: np.ndarray, ramps: np.ndarray, present: np.ndarray) -> np.ndarray:

@@ -14,7 +14,7 @@ from cvd_core.risk.population import Population, population_for
 from cvd_core.systems.trained import TrainedModel
 from cvd_ui.draw import chart
 from cvd_ui.memory import remembered
-from cvd_ui.patient import open_patient
+from cvd_ui.patient.source import open_patient
 
 _MOST_PATIENTS = 1000
 _MOST_AGAINST_A_BACKGROUND = 100

@@ -16,22 +16,12 @@ _HELP = (
 )
 
 
-def choose_options() -> RiskOptions | None:
-    """All the choices in one row. None while the setting still needs something."""
-    setting_cell, model_cell = st.columns([8, 3])
-    with model_cell:
-        model = choose_model()
-    with setting_cell:
-        return complete(model, choose_setting(model))
-
-
 def choose_model() -> ModelCard:
     cards = {card.name: card for card in list_models(owner())}
     key, last = case_key("model"), _last_options().model
-    if st.session_state.get(key, last) not in cards:
+    if _carry_over(key, last) not in cards:
         st.warning(plain(f"The model {last} is not available here, so the default model is shown."))
-        last = st.session_state[key] = "default"
-    st.session_state.setdefault(key, last)
+        st.session_state[key] = "default"
     return cards[st.selectbox("Model", cards, format_func=lambda name: cards[name].title, key=key)]
 
 
@@ -43,11 +33,12 @@ def choose_setting(model: ModelCard) -> str:
         settings["site"] = "Own outcomes"
     key, last = case_key("setting"), _last_options()
     chosen = "site" if last.recalibration else "local" if last.prevalence else last.setting
-    if st.session_state.setdefault(key, chosen) not in settings:
+    if _carry_over(key, chosen) not in settings:
         st.session_state[key] = "cohort"
-    return st.segmented_control(
+    st.segmented_control(
         "Setting", settings, format_func=settings.__getitem__, required=True, key=key, help=_HELP
     )
+    return st.session_state[key]
 
 
 def complete(model: ModelCard, setting: str) -> RiskOptions | None:
@@ -64,13 +55,19 @@ def complete(model: ModelCard, setting: str) -> RiskOptions | None:
     return options
 
 
+def _carry_over(key: str, initial: object) -> object:
+    """One key on two pages names two widgets, and the second sees the value only if it is set again."""
+    st.session_state[key] = st.session_state.get(key, initial)
+    return st.session_state[key]
+
+
 def _last_options() -> RiskOptions:
     return current_case().risk_options or st.session_state.get("risk-options") or RiskOptions()
 
 
 def _local(model: ModelCard) -> RiskOptions | None:
     key, last = case_key("prevalence"), _last_options().prevalence
-    st.session_state.setdefault(key, last and 100 * last)
+    _carry_over(key, last and 100 * last)
     percent = st.number_input("Local prevalence (%)", value=None, step=1.0, format="%g", key=key, width=220)
     if percent is not None and 0 < percent < 100:
         return RiskOptions(model.name, prevalence=percent / 100)

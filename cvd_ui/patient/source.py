@@ -1,7 +1,8 @@
-"""Bringing in a patient from a file or an example. Either opens a new case."""
+"""Bringing in a patient from a file, an example or another page. Each opens a new case."""
 
 from __future__ import annotations
 
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING
 
@@ -10,6 +11,7 @@ import streamlit as st
 from cvd_core.case import Case
 from cvd_core.risk import eligibility
 from cvd_core.risk.examples import EXAMPLES
+from cvd_core.risk.options import RiskOptions
 from cvd_core.systems.trained import ModelCard
 from cvd_ui.draw import plain, user_errors
 from cvd_ui.records.upload import upload_records
@@ -27,6 +29,7 @@ class _Arrival:
     record: dict[str, float]
     problem: str = ""
     warning: str = ""
+    options: RiskOptions | None = None
 
 
 @dataclass
@@ -37,6 +40,12 @@ class _Source:
     last_read: dict[str, tuple[Records, int]] = field(default_factory=dict)
     waiting: _Arrival | None = None
     opened: _Arrival | None = None
+
+
+def open_patient(patient_id: str, record: Mapping[str, float], options: RiskOptions | None = None) -> None:
+    """Go to the Patient page with a new case. An MRI in the open case is not dropped without asking."""
+    _arrive(_forget_upload(), _Arrival(patient_id, dict(record), options=options))
+    st.switch_page("pages/patient.py")
 
 
 def draw(model: ModelCard) -> None:
@@ -89,7 +98,9 @@ def ask_if_waiting() -> bool:
         st.button(new_case, type="primary", on_click=_open, args=(source, arrival))
         if has_mri:
             st.button("The same patient: keep the MRI", on_click=_open, args=(source, arrival, True))
-        st.button("Cancel", on_click=_forget_upload)
+        if st.button("Cancel"):
+            _forget_upload()
+            st.rerun()
     return True
 
 
@@ -144,7 +155,7 @@ def _open(source: _Source, arrival: _Arrival, same_patient: bool = False) -> Non
     if same_patient:
         new.record, new.patient_id = old.record | new.record, new.patient_id or old.patient_id
         new.mri, new.code = old.mri, old.code
-    new.risk_options = old.risk_options
+    new.risk_options = arrival.options or old.risk_options
     open_case(new)
     source.waiting, source.opened = None, arrival
     st.session_state[case_key("source")] = source

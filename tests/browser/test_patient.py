@@ -78,3 +78,19 @@ def test_a_typed_record_survives_a_change_of_page_and_acute_symptoms_end_it(page
     answer(page, "Acute symptoms", "Yes")
     expect(page.get_by_text(re.compile("Acute symptoms need urgent assessment"))).to_be_visible()
     expect(risk).to_have_count(0)
+
+
+def test_a_click_on_a_cohorts_point_opens_that_patient(page):
+    answer(page, "Setting", "Outpatient clinic")
+    driver.go_to(page, "Cohort")
+    page.get_by_role("tab", name="Explanations").click()
+    point = page.locator("[class*=dependence] .scatterlayer .point").first
+    expect(point).to_be_attached()
+    driver.settle(page)
+    point.hover(force=True)
+    hint = page.locator(".hovertext").first.text_content()
+    point.click(force=True)
+    finding, effect = re.fullmatch(r"(.*?)([+−][\d.]+) points", hint).groups()
+    expect(page.locator(".st-key-waterfall")).to_contain_text(finding)
+    expect(page.locator(".st-key-waterfall")).to_contain_text(effect)
+    expect(page.get_by_text("for an outpatient clinic")).to_be_visible()
