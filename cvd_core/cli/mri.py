@@ -42,7 +42,7 @@ def segment(
     pixel_mm: float | None = typer.Option(None, help="The pixel size, in place of the files' own."),
     slice_mm: float | None = typer.Option(None, help="The distance between slice centres, likewise."),
     height_cm: float | None = typer.Option(None, help="With the weight, indexes values to body surface."),
-    weight_kg: float | None = None,
+    weight_kg: float | None = typer.Option(None, help="Height and weight default to the files' own."),
     patient_id: str = typer.Option("", help="Checked against the DICOM header, as are sex and age."),
     sex: Sex | None = None,
     age: float | None = typer.Option(None, min=0, max=120),

@@ -15,9 +15,8 @@ from cvd_core.imaging.exports import results
 from cvd_core.imaging.exports.measurements import measurements_csv
 from cvd_core.imaging.exports.results import Job, Result
 from cvd_core.imaging.readers import ReadOptions
-from cvd_core.imaging.readers.folders import is_clutter, name_order
+from cvd_core.imaging.readers.folders import as_text, is_clutter, name_order, study_name
 from cvd_core.imaging.readers.kinds import is_mask_name
-from cvd_core.imaging.readers.reader import study_name
 from cvd_core.parallel import run_all
 from cvd_core.records.tables import read_table
 
@@ -119,7 +118,7 @@ def _is_study_file(path: Path) -> bool:
 
 
 def _stem(path: Path) -> str:
-    return path.name if path.is_dir() else study_name(path.name)
+    return as_text(path.name if path.is_dir() else study_name(path.name))
 
 
 def _bodies(patients: InputFile, studies: dict[str, Path], report: Report) -> dict[str, dict[str, float]]:
@@ -157,7 +156,7 @@ def _run(named: tuple[str, Job]) -> Result:
 def _record(report: Report, folder: Path, result: Result | None, error: BaseException | None) -> None:
     if result is None:
         expected = isinstance(error, CvdError | OSError)
-        report.problems[folder.name] = str(error) if expected else f"Unexpected failure: {error!r}"
+        report.problems[folder.name] = as_text(str(error)) if expected else f"Unexpected failure: {error!r}"
         return
     _clear(folder)
     results.write_result(result, folder)

@@ -4,12 +4,12 @@ import subprocess
 import time
 
 import numpy as np
-import psutil
 import pytest
 
 from cvd_core.files import InputFile
 from cvd_core.imaging.batch import run_batch
 from cvd_core.imaging.phantom.scan import known_lv_volumes_ml
+from tests.lab.cluster import cluster
 from tests.mri_files.scanner import (
     LONG_AXIS,
     nifti_file,
@@ -196,19 +196,16 @@ def test_a_killed_batch_leaves_whole_results_and_resumes(cvd_program, cine_file,
 
 
 def test_a_batch_on_a_cluster_survives_a_killed_worker(cine_file, tmp_path):
-    from distributed import LocalCluster
-
     root, out = studies(tmp_path / "in", cine_file, 6), tmp_path / "out"
     write([InputFile("bad.zip", b"PK\x03\x04")], root)
-    settings = {"host": "127.0.0.1", "dashboard_address": None, "local_directory": tmp_path / "dask"}
-    with LocalCluster(n_workers=2, threads_per_worker=1, **settings) as cluster:
-        victims = [psutil.Process(cluster.workers[0].pid)]
+    with cluster() as (address, workers, _):
+        victims = [workers[0]]
 
         def kill_midway(done, total):
             if done == 3:
                 victims.pop().kill()
 
-        report = run_batch(root, out, scheduler=cluster.scheduler_address, progress=kill_midway)
+        report = run_batch(root, out, scheduler=address, progress=kill_midway)
     assert victims == []
     assert list(report.problems) == ["bad"] and "truncated" in report.problems["bad"]
     assert all(measured(out / f"p{number}")["lv_edv_ml"] == EDV_ML for number in range(6))

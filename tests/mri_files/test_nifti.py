@@ -155,6 +155,7 @@ def test_the_official_acdc_folder():
             named(PIXELS[..., 0] % 4, f"frame0{frame + 1}_gt"),
         ]
     assert np.array_equal(read_study(files).pixels, PIXELS[..., [0, 2]])
+    assert read_study(files[:4]).name == "patient007_frame01"
     study = read_study([*files, named(PIXELS, "4d")])
     assert np.array_equal(study.pixels, PIXELS)
     assert (study.name, study.patient.height_cm, study.patient.weight_kg) == ("patient007", 173, 107)

@@ -17,6 +17,12 @@ def name_order(name: str) -> tuple[list[str], str]:
     return [part.zfill(64) if part.isdigit() else part for part in re.split(r"(\d+)", name.casefold())], name
 
 
+def study_name(file_name: str) -> str:
+    """The top folder's name, or else the file's without its extension."""
+    top, slash, _ = file_name.partition("/")
+    return top if slash else re.sub(r"(?i)(?<=.)\.(nii(\.gz)?|zip|dcm|ima|png|jpe?g)$", "", top)
+
+
 def is_clutter(name: str) -> bool:
     """Whether an operating system or an archive put this path there, rather than the scanner."""
     parts = [part for part in re.split(r"[/\\]", name.casefold()) if part not in (".", "..")]
@@ -48,12 +54,14 @@ def files_under(*paths: Path) -> list[InputFile]:
     return [InputFile(name, InputFile.read(file).data) for name, file in named]
 
 
-def _name(file: Path, top: Path) -> str:
-    """Bytes that are not UTF-8 are replaced, since the name goes on into JSON and CSV."""
-    name = (
-        file.name if file == top else f"{top.resolve().name.lstrip('.')}/{file.relative_to(top).as_posix()}"
-    )
+def as_text(name: str) -> str:
+    """A path's bytes that are not UTF-8 are replaced, since names go on into JSON and CSV."""
     return name.encode(errors="replace").decode()
+
+
+def _name(file: Path, top: Path) -> str:
+    folder = top.resolve().name.lstrip(".")
+    return as_text(file.name if file == top else f"{folder}/{file.relative_to(top).as_posix()}")
 
 
 def _refuse_folder(error: OSError) -> None:

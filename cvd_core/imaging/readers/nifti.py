@@ -11,6 +11,7 @@ from cvd_core.errors import InputError
 from cvd_core.files import InputFile
 from cvd_core.imaging.readers import nifti_geometry
 from cvd_core.imaging.readers.bounds import check_packing, check_shape
+from cvd_core.imaging.readers.folders import study_name
 from cvd_core.imaging.readers.kinds import is_mask_name
 from cvd_core.imaging.readers.nifti_file import LABEL_INTENT, NiftiFile
 from cvd_core.imaging.readers.options import ReadOptions
@@ -42,7 +43,9 @@ def read_nifti(files: Sequence[InputFile], info: Sequence[InputFile], options: R
         notes.append(f"Left out {_names(masks)}, with labels in place of grey levels.")
     pixels = source.from_file_grid(_joined(list(frames.values())))
     geometry = nifti_geometry.geometry(first.header, first.shape, spacing_mm, source)
-    return Study(pixels, geometry, _patient(info), notes=tuple(notes), source=source)
+    # Only its file's name can say which phase a lone frame shows.
+    name = study_name(PurePosixPath(next(iter(frames)).file.name).name) if pixels.shape[3] == 1 else ""
+    return Study(pixels, geometry, _patient(info), name, tuple(notes), source=source)
 
 
 def _choose_images(files: Sequence[InputFile]) -> tuple[list[NiftiFile], list[str]]:

@@ -11,6 +11,7 @@ import numpy as np
 from cvd_core.errors import InputError
 from cvd_core.files import InputFile
 from cvd_core.imaging.readers.archive import sort_by_kind
+from cvd_core.imaging.readers.folders import study_name
 from cvd_core.imaging.readers.kinds import Kind
 from cvd_core.imaging.readers.options import ReadOptions
 from cvd_core.imaging.readers.wording import counted, damaged, listed
@@ -35,13 +36,7 @@ def read_study(files: Sequence[InputFile], options: ReadOptions | None = None) -
         names = listed(sorted(file.name for file in unused))
         study = _noted(study, f"Left out {counted(len(unused), 'other file')}: {names}.")
     study = _with_given_spacing(_finite(study), options)
-    return replace(study, name=_shared_name(files) or study.patient.id or "Study")
-
-
-def study_name(file_name: str) -> str:
-    """The top folder's name, or else the file's without its extension."""
-    top, slash, _ = file_name.partition("/")
-    return top if slash else re.sub(r"(?i)(?<=.)\.(nii(\.gz)?|zip|dcm|ima|png|jpe?g)$", "", top)
+    return replace(study, name=study.name or _shared_name(files) or study.patient.id or "Study")
 
 
 def _shared_name(files: Sequence[InputFile]) -> str:
