@@ -38,6 +38,7 @@ class AcoDlenn(System):
     """
 
     select_features: bool = True
+    fewest_features: int | None = None
     tuner: str | None = "bayes"
     tuning_budget: int | None = None
     loss: str = "squared"
@@ -50,11 +51,7 @@ class AcoDlenn(System):
         rows = self._encode(rows, "min-max")
         if self.select_features:
             with self._stage("Ant colony"):
-                sample = self._search_sample(rows)
-                found = ant_colony.select(
-                    sample.X, sample.y, seed=self.seed, iterations=self._by_effort(5, 20)
-                )
-                rows = rows.columns(self._select(found))
+                rows = rows.columns(self._select(self._ants_choice(self._search_sample(rows))))
         with self._stage("Tuning"):
             self.settings_ = self._tune(self._search_sample(rows))
         with self._stage("Training"):
@@ -62,6 +59,18 @@ class AcoDlenn(System):
             steps = self._by_effort(600, 2_400, self.epochs)
             self.network_, schedule = self._untrained(rows, self.settings_, steps, rng)
             self.history_ = train(self.network_, rows, validation, schedule, rng)
+
+    def _ants_choice(self, rows: Rows) -> np.ndarray:
+        """The paper has one ant per feature and no longest path, which on a wide table costs minutes."""
+        return ant_colony.select(
+            rows.X,
+            rows.y,
+            self.seed,
+            iterations=self._by_effort(5, 20),
+            ants=self._by_effort(20, None),
+            at_most=self._by_effort(20, 40),
+            at_least=self._fewest_features(self.fewest_features),
+        )
 
     def _tune(self, rows: Rows) -> Settings:
         folds = stratified_folds(rows.y, _FOLDS, seed=self.seed)

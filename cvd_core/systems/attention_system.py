@@ -25,8 +25,14 @@ _SPACE: Space = {
     "dropout": Linear(0, 0.5),
     "weight_decay": Log(1e-6, 1e-2),
 }
+_QUICK_SPACE: Space = {
+    "learning_rate": Log(5e-4, 1e-2),
+    "batch_size": Choice(16, 32),
+    "dropout": Linear(0, 0.5),
+}
+"""Only what a short trial can judge: it ends before the weight decay or the width shows any overfitting."""
 _AVERAGING = 0.97
-_QUICK_TRIAL_STEPS = 40
+_QUICK_TRIAL_ROWS = 1_280
 _QUICK_STEPS_PER_EPOCH = 100
 
 
@@ -66,15 +72,15 @@ class AttentionSystem(System):
             if self.effort == "paper":
                 train(network, rows, validation, schedule, rng)
             else:
-                seen = np.resize(rng.permutation(len(rows.y)), _QUICK_TRIAL_STEPS * schedule.batch_size)
+                seen = np.resize(rng.permutation(len(rows.y)), min(_QUICK_TRIAL_ROWS, 3 * len(rows.y)))
                 train_blind(network, rows.take(seen), replace(schedule, epochs=1), rng)
             return loss_on(network, validation)
 
         tuner = Tuner(
-            self.tuner, self._by_effort(12, 60, self.tuning_budget), self.seed, self.tuner_options or {}
+            self.tuner, self._by_effort(10, 60, self.tuning_budget), self.seed, self.tuner_options or {}
         )
         given = {"learning_rate": self.learning_rate, "batch_size": self.batch_size, "width": self.width}
-        return tuner.choose(fitness, _SPACE, _USUAL, given)
+        return tuner.choose(fitness, self._by_effort(_QUICK_SPACE, _SPACE), _USUAL, given)
 
     def _schedule(self, settings: Settings, rows: Rows) -> Schedule:
         """At quick effort a large cohort gets larger batches, unless their size was given."""

@@ -1,11 +1,12 @@
 """What every system shares: checking the table, encoding it, and timing the stages."""
 
+import math
 import time
 from abc import ABC, abstractmethod
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any, ClassVar, Self, TypeVar
+from typing import TYPE_CHECKING, Any, ClassVar, Self, TypeAlias, TypeVar
 
 import numpy as np
 import pandas as pd
@@ -24,7 +25,7 @@ if TYPE_CHECKING:
     from cvd_core.records.field import Field
 
 Value = TypeVar("Value")
-Table = pd.DataFrame | np.ndarray
+Table: TypeAlias = pd.DataFrame | np.ndarray
 VALIDATION_SHARE = 0.15
 _CHUNK_ROWS = 8192
 
@@ -119,6 +120,10 @@ class System(ClassifierMixin, BaseEstimator, Storable, ABC):
         self.encoder_ = self.encoder_.keep(kept)
         self.selected_ = [self.fields[column].name for column in np.unique(self.encoder_.source)]
         return kept
+
+    def _fewest_features(self, given: int | None) -> int:
+        """Accuracy is too noisy to stop a selection earlier than three quarters of the inputs, or ten."""
+        return min(10, math.ceil(0.75 * len(self.encoder_.source))) if given is None else given
 
     def _search_sample(self, rows: Rows) -> Rows:
         """The rows on which features and settings are chosen, so that searching does not grow with them."""

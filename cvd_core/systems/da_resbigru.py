@@ -36,7 +36,7 @@ class DaResBiGru(AttentionSystem):
 
     outliers: str = "continuous"
     select_features: bool = True
-    fewest_features: int = 10
+    fewest_features: int | None = None
     most_features: int | None = None
 
     def _fit(self, rows: Rows, rng: np.random.Generator) -> None:
@@ -56,7 +56,11 @@ class DaResBiGru(AttentionSystem):
             if self.select_features:
                 most = self._by_effort(12, 30, self.most_features)
                 chosen = forward.select(
-                    sample.X, sample.y, self.seed, at_least=self.fewest_features, at_most=most
+                    sample.X,
+                    sample.y,
+                    self.seed,
+                    at_least=self._fewest_features(self.fewest_features),
+                    at_most=most,
                 )
             self._select(chosen)
         return kept
@@ -71,7 +75,7 @@ class DaResBiGru(AttentionSystem):
         return inside | (np.bincount(rows.y, inside) <= np.bincount(rows.y) / 2).any()
 
     def attention(self, X: Table) -> pd.DataFrame:
-        """The share of the encoder's attention that each selected field gets, per row, averaged over steps."""
+        """Each selected field's share of the encoder's attention, per row, averaged over the steps."""
         inputs = self.encoder_(self._table(X))
         starts = range(0, len(inputs), _CHUNK_ROWS)
         shares = [

@@ -2,17 +2,17 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
 
 import numpy as np
 from numpy.typing import ArrayLike
 
+from cvd_core.records.field import Field
+from cvd_core.records.fields import FIELDS
 from cvd_core.systems.storable import Storable
 
-if TYPE_CHECKING:
-    from cvd_core.records.field import Field
-
 _WILD_IQRS = 5
+_LOWEST_CHEST_PAIN = 1.0
+"""No pain counts as non-anginal pain, as in the guidelines: the painless were referred for other signs."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -49,7 +49,7 @@ class Encoder(Storable):
     scaler: Scaler | None = None
 
     @classmethod
-    def fit(cls, X: np.ndarray, fields: Sequence["Field"], scaling: str = "standard") -> "Encoder":
+    def fit(cls, X: np.ndarray, fields: Sequence[Field], scaling: str = "standard") -> "Encoder":
         inputs = [
             (column, *entry)
             for column, field in enumerate(fields)
@@ -73,7 +73,7 @@ class Encoder(Storable):
         return Encoder(self.source[at], self.level[at], self.fill[at], self.low[at], self.high[at], scaler)
 
 
-def _inputs_of(field: "Field", seen: np.ndarray) -> list[tuple[float, float, float, float]]:
+def _inputs_of(field: Field, seen: np.ndarray) -> list[tuple[float, float, float, float]]:
     """The level, fill, lowest and highest value of each input that one column gives."""
     if not len(seen):
         return [(np.nan, 0.0, 0.0, 0.0)]
@@ -82,4 +82,5 @@ def _inputs_of(field: "Field", seen: np.ndarray) -> list[tuple[float, float, flo
         return [(level, levels[counts.argmax()], -np.inf, np.inf) for level in levels]
     first, median, third = np.quantile(seen, [0.25, 0.5, 0.75], method="lower")
     reach = _WILD_IQRS * (np.ptp(seen) if field.levels or first == third else third - first)
-    return [(np.nan, median, first - reach, third + reach)]
+    lowest = _LOWEST_CHEST_PAIN if field.levels == FIELDS["chest_pain"].levels else first - reach
+    return [(np.nan, median, lowest, max(lowest, third + reach))]

@@ -41,7 +41,7 @@ class ModelCard:
     n_rows: int
     summary: dict[str, Any]
     version: str
-    ranges: tuple[tuple[float, float], ...] = ()
+    ranges: tuple[tuple[float, float], ...]
 
     @property
     def shipped(self) -> bool:
@@ -179,15 +179,27 @@ def _read_card(path: Path, name: str) -> ModelCard:
         card = ModelCard(name, **model_file.read_card(path))
         if card.system not in SYSTEMS:
             raise InputError(f"{path.name} holds a {card.system!r} model, which this version does not have.")
-        if not 0 < card.prevalence < 1 or not all(isinstance(field, Field) for field in card.fields):
+        if not _is_well_formed(card):
             raise ValueError("impossible card")
         return card
+
+
+def _is_well_formed(card: ModelCard) -> bool:
+    words = [word for field in card.fields for word in (field.name, field.label, field.unit, *field.levels)]
+    return (
+        all(isinstance(word, str) for word in (card.effort, card.outcome, card.version, *words))
+        and isinstance(card.summary, dict)
+        and 0 < card.prevalence < 1 < card.n_rows
+        and np.array(card.ranges, float).shape == (len(card.fields), 2)
+    )
 
 
 def _read_model(path: Path, name: str) -> TrainedModel:
     card = _read_card(path, name)
     with model_file.refusing_damage(path):
         body = model_file.read_body(path, card.system)
+        if type(body["estimator"]) is not SYSTEMS[card.system].load():
+            raise ValueError("another system than the card's")
         background = pd.DataFrame(body["background"], columns=[field.name for field in card.fields])
         model = TrainedModel(**vars(card), estimator=body["estimator"], background=background)
         trial = model.predict(background)

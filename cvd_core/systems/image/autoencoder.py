@@ -44,12 +44,12 @@ def train_encoder(
         encoder, decoder = np.split(pair.weights, [(wide + 1) * narrow])
         inputs = codes(DenseNetwork((wide, narrow), weights=encoder), inputs)
         encoders.append(encoder)
-        decoders.insert(0, decoder)
+        decoders.append(decoder)
     stacked = np.concatenate(encoders)
     whole: DenseNetwork
     if labels is None or labels.min() == labels.max():
         whole, rows = Reconstruction((*WIDTHS, *WIDTHS[-2::-1]), "sigmoid"), Rows(X, X)
-        whole.weights = np.concatenate([stacked, *decoders])
+        whole.weights = np.concatenate([stacked, *decoders[::-1]])
     else:
         classes, y = np.unique(labels, return_inverse=True)
         sizes, rows = (*WIDTHS, n_outputs(len(classes))), Rows(X, y)

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
+from cvd_core.errors import InputError
 from cvd_core.systems.storable import Storable
 
 Noise = np.random.Generator | None
@@ -32,6 +33,8 @@ def to_probabilities(logits: np.ndarray) -> np.ndarray:
 
 def dropout_factors(shape: tuple[int, ...], rate: float, rng: Noise) -> np.ndarray:
     """0 for a dropped unit, and for the others the factor that keeps the expected value."""
+    if not 0 <= rate < 1:
+        raise InputError(f"The dropout must be at least 0 and below 1, not {rate}.")
     if rng is None:
         return np.ones(shape, np.float32)
     return (rng.random(shape, np.float32) >= rate) / np.float32(1 - rate)

@@ -7,6 +7,7 @@ import numpy as np
 import torch
 from torch import nn
 
+from cvd_core.errors import InputError
 from cvd_core.systems.networks.network import Noise, dropout_factors
 from cvd_core.systems.networks.tokens import FeatureTokens
 from cvd_core.systems.networks.torch_network import TorchNetwork
@@ -35,6 +36,12 @@ class ResBiGru(TorchNetwork):
     dropout: float = 0.2
     n_cells: int = 0
     cell_channels: int = 0
+
+    def __post_init__(self) -> None:
+        if self.width < 1 or self.width % _HEADS:
+            raise InputError(
+                f"The width must be a multiple of {_HEADS}, the attention heads, not {self.width}."
+            )
 
     @property
     def n_head_weights(self) -> int:

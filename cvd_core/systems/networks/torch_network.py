@@ -1,5 +1,6 @@
 """A torch module behind the flat-weight interface, so that it trains in the same loop as the others."""
 
+import math
 from abc import abstractmethod
 from dataclasses import dataclass
 from functools import cached_property
@@ -11,12 +12,18 @@ from torch import nn
 
 from cvd_core.systems.networks.network import Network, Noise
 
+_MOMENTUM = 0.1
 _NORMS = (nn.BatchNorm1d, nn.BatchNorm2d, nn.LayerNorm)
 
 
 @dataclass(eq=False)
 class TorchNetwork(Network):
-    """The module's parameters and running moments are views of `weights` and `statistics`."""
+    """The module's parameters and running moments are views of `weights` and `statistics`.
+
+    The moments begin as plain means of the batches, so that their initial values do not linger.
+    """
+
+    _batches_seen = math.inf
 
     @abstractmethod
     def _build(self) -> nn.Module: ...
@@ -35,6 +42,7 @@ class TorchNetwork(Network):
         moments = [np.full(moment.numel(), name == "running_var") for _, name, moment in _moments(layout)]
         self.statistics = np.concatenate([[], *moments], dtype=np.float32)
         vars(self).pop("module", None)
+        self._batches_seen = 0
 
     @cached_property
     def module(self) -> nn.Module:
@@ -48,7 +56,7 @@ class TorchNetwork(Network):
             setattr(layer, name, nn.Parameter(view))
         for layer, name, view in _views(self.statistics, _moments(module)):
             setattr(layer, name, view)
-            layer.num_batches_tracked = None
+            layer.register_buffer("num_batches_tracked", None)
         return module.eval()
 
     def logits(self, X: np.ndarray) -> np.ndarray:
@@ -56,6 +64,9 @@ class TorchNetwork(Network):
             return self._forward(torch.tensor(X), None).numpy()
 
     def gradient(self, X: np.ndarray, y: np.ndarray, rng: Noise = None) -> tuple[float, np.ndarray]:
+        self._batches_seen += 1
+        for layer, _, _ in _moments(self.module):
+            layer.momentum = max(_MOMENTUM, 1 / self._batches_seen)
         self.module.train()
         logits = self._forward(torch.tensor(X), rng)
         self.module.eval()
@@ -75,7 +86,7 @@ class TorchNetwork(Network):
             return self._build()
 
 
-_Place = tuple[nn.Module, str, torch.Tensor]
+_Place = tuple[Any, str, torch.Tensor]
 
 
 def _moments(module: nn.Module) -> list[_Place]:

@@ -86,8 +86,9 @@ def train(
         history["epoch"].append(epoch)
         for name, part in watched.items():
             probabilities = network.probabilities(part.X)
+            right = probabilities.argmax(axis=1) == part.y
             history.setdefault(f"{name}_loss", []).append(network.loss_of(probabilities, part.y))
-            history.setdefault(f"{name}_accuracy", []).append(np.mean(probabilities.argmax(axis=1) == part.y))
+            history.setdefault(f"{name}_accuracy", []).append(float(right.mean()))
         waited += 1
         if history["validation_loss"][-1] < lowest:
             lowest, waited = history["validation_loss"][-1], 0
