@@ -167,6 +167,7 @@ def _connect(scheduler: str) -> Any:
     import distributed
 
     try:
+        distributed.comm.get_address_host_port(scheduler)  # A client given a malformed one hangs at exit.
         client = distributed.Client(scheduler, timeout=CONNECT_SECONDS, set_as_default=False)
     except (OSError, ValueError) as error:
         raise InputError(

@@ -106,7 +106,7 @@ def _show(comparison: "Comparison", output: Path | None) -> None:
         typer.echo(f"\n{summary.to_string(index=False)}\n")
     for verdict in judged:
         typer.echo(f"{verdict.measure}: {verdict.sentence}")
-    for note in comparison.setbacks:
+    for note in (*comparison.warnings, *comparison.setbacks):
         typer.echo(note, err=True)
     if output is not None:
         write_whole(output, export(comparison, output.suffix))

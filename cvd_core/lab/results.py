@@ -1,5 +1,6 @@
 """What a comparison leaves behind: plain data that holds no patient's row."""
 
+import math
 from collections import Counter
 from dataclasses import dataclass, field
 from datetime import datetime
@@ -100,6 +101,16 @@ class Comparison:
     @property
     def n_ended(self) -> int:
         return sum(bool(run.findings or run.problem) for run in self.runs)
+
+    @property
+    def warnings(self) -> list[str]:
+        """What makes the results less than they seem."""
+        if self.cohort is None:
+            return []
+        pairs = math.comb(len(self.cohort.columns), 2)
+        starved = "aco" in self.plan.methods and self.plan.budget < 2 * pairs
+        advice = f"The ant colony first scores all {pairs:,} pairs of columns, so it needs a larger budget."
+        return [*self.cohort.warnings, *([advice] if starved else [])]
 
     @property
     def setbacks(self) -> list[str]:

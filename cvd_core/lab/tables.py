@@ -107,7 +107,8 @@ def export(comparison: Comparison, suffix: str) -> bytes:
         }
         for measure, ranking, words in verdicts(comparison)
     ]
-    return json.dumps(document, indent=1).encode()
+    finite = json.loads(json.dumps(document), parse_constant=lambda _: None)
+    return json.dumps(finite, indent=1).encode()
 
 
 def _run_row(run: Run, comparison: Comparison) -> dict[str, object]:

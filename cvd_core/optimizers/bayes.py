@@ -12,7 +12,7 @@ from scipy.special import ndtr
 from sklearn.gaussian_process import GaussianProcessRegressor
 from sklearn.gaussian_process.kernels import Matern
 
-from cvd_core.optimizers.contract import check_count
+from cvd_core.optimizers.contract import COORDINATES, check_count
 from cvd_core.optimizers.search import Population, Search
 
 _LENGTHS = (0.1, 0.2, 0.5, 1.0, 2.0)
@@ -42,6 +42,7 @@ def fit_surrogate(points: np.ndarray, values: np.ndarray) -> GaussianProcessRegr
 
 def run(search: Search, random_points: int = 5) -> None:
     check_count("option random_points", random_points, 1)
+    COORDINATES.check(_CANDIDATES * search.dim, "The candidate set of Bayesian optimisation")
     seen = search.first_population(random_points)
     batch = min(search.iterations(_ROUNDS), _LARGEST_BATCH)
     while True:

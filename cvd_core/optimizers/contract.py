@@ -14,7 +14,7 @@ from cvd_core.errors import InputError
 from cvd_core.optimizers.registry import METHODS
 from cvd_core.optimizers.search import BudgetSpent, Callback, Objective, Result, Search
 
-_COORDINATES = limits.Limit("coordinates (members times dimensions)", 50_000_000)
+COORDINATES = limits.Limit("coordinates (members times dimensions)", 50_000_000)
 MEMBERS = limits.Limit("members", 2_000)
 
 
@@ -41,7 +41,7 @@ def minimize(
     check_count(f"population of {method}", population, METHODS[method].smallest_population)
     limits.BUDGET.check(budget, "The budget")
     MEMBERS.check(population, "The population")
-    _COORDINATES.check(int(population) * int(dim), "The population")
+    COORDINATES.check(int(population) * int(dim), "The population")
     run = METHODS[method].load()
     _check_options(method, run, options)
     first = _starting_points(start, dim, population)

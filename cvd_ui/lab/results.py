@@ -54,8 +54,8 @@ def _follow(store: RunStore, number: int, others: list[Comparison]) -> None:
 def _curves(comparison: Comparison, others: list[Comparison]) -> None:
     chart(figures.convergence([comparison, *others]), "lab:curves")
     st.caption(f"Best value so far: median and quartiles. {plain(comparison.description)}")
-    if comparison.cohort and comparison.cohort.warnings:
-        st.warning("  \n".join(map(plain, comparison.cohort.warnings)))
+    if comparison.warnings:
+        st.warning("  \n".join(map(plain, comparison.warnings)))
 
 
 def _details(comparison: Comparison, judged: list[Verdict]) -> None:

@@ -26,6 +26,7 @@ def test_a_comparison_runs_live_survives_a_reload_and_can_be_cancelled_overlaid_
     page.get_by_role("button", name="Cancel").click()
     expect(page.get_by_text("Cancelled after")).to_be_visible()
 
+    enter(page, "Evaluations", 1500)
     run.click()
     expect(page.get_by_text("Adam ranks first and beats all the others")).to_be_visible()
     expect(legend).to_have_text(["PCSO", "GWO", "Genetic algorithm", "Adam", "Random search"])
@@ -34,7 +35,7 @@ def test_a_comparison_runs_live_survives_a_reload_and_can_be_cancelled_overlaid_
     with page.expect_download() as download:
         page.get_by_role("button", name="Everything (JSON)").click()
     exported = json.loads(download.value.path().read_text())
-    assert [each["evaluations"] for each in exported["runs"]] == [3000] * 50
+    assert [each["evaluations"] for each in exported["runs"]] == [1500] * 50
     page.keyboard.press("Escape")
 
     cancelled = exported["number"] - 1

@@ -109,6 +109,13 @@ def test_test_functions_by_hand():
     assert values == approx([5, 4_000_001, 101, 5, 5.422132, 0.916993], abs=1e-6)
 
 
+def test_a_budget_too_small_for_the_ant_colonys_pairs_is_pointed_out(cvd):
+    done = cvd(
+        "compare", "--task", "features", "--optimizers", "aco", "--budget", 20, "--seeds", 1, "--workers", 1
+    )
+    assert "first scores all 78 pairs of columns" in done.stderr
+
+
 def test_a_failed_method_is_reported_and_the_others_are_still_ranked(cvd, monkeypatch):
     def broken(search):
         raise RuntimeError("a cell of the table")

@@ -142,7 +142,10 @@ def test_bad_arguments_are_named(arguments, words):
         minimize(**{"f": sphere, "dim": 3} | arguments)
 
 
-@pytest.mark.parametrize("arguments", [{"budget": 10**12}, {"dim": 10**12}, {"population": 10**9}])
+@pytest.mark.parametrize(
+    "arguments",
+    [{"budget": 10**12}, {"dim": 10**12}, {"population": 10**9}, {"method": "bayes", "dim": 10**6}],
+)
 def test_limits_are_applied_before_allocating(arguments):
     with pytest.raises(LimitError):
         minimize(**{"f": sphere, "dim": 3} | arguments)

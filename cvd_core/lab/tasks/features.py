@@ -10,8 +10,11 @@ from cvd_core.lab.tasks.base import BaseProblem, Cohort, held_out_scores, split_
 from cvd_core.optimizers.search import BudgetSpent, Callback, Search
 from cvd_core.optimizers.space import feature_mask
 from cvd_core.systems.networks.network import sigmoid
+from cvd_core.systems.rows import Rows
 from cvd_core.systems.selectors.ant_colony import COST_PER_FEATURE, FOLDS, Colony
 from cvd_core.systems.selectors.subset_accuracy import SubsetAccuracy, design_of, fit_logistic
+
+_MOST_ROWS = 5000
 
 
 class Problem(BaseProblem):
@@ -20,7 +23,9 @@ class Problem(BaseProblem):
     def __init__(self, plan: Plan, cohort: Cohort, seed: int) -> None:
         super().__init__(plan, seed)
         self._train, self._test, patients, encoder = split_cohort(cohort, seed)
-        self._accuracy = SubsetAccuracy(*self._train, FOLDS, seed, patients)
+        scored = Rows(np.arange(len(self._train.y)), self._train.y).sample(_MOST_ROWS, seed).X
+        patients = None if patients is None else patients[scored]
+        self._accuracy = SubsetAccuracy(*self._train.take(scored), FOLDS, seed, patients)
         self._source, self.dim = encoder.source, len(cohort.fields)
 
     def __call__(self, points: np.ndarray) -> np.ndarray:
