@@ -28,7 +28,8 @@ def draw(store: RunStore, number: int, overlays: list[int]) -> None:
         _follow(store, number, others)
         return
     words = st.container()
-    _curves(comparison, others)
+    if comparison.runs or others:
+        _curves(comparison, others)
     judged = remembered(
         "lab:verdicts", (store.path, number, comparison.started), lambda: verdicts(comparison)
     )
