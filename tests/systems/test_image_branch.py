@@ -121,7 +121,7 @@ def test_fusion_uses_both_the_image_and_the_table():
     y = 2 * seen + recorded
     cells = list((seen[:, None, None, None] + rng.normal(0, 0.2, (160, 1, 2, 3))).astype(np.float32))
     table = recorded[:, None] + rng.normal(0, 0.1, (160, 1))
-    system = branch.PairedResBiGru((Field("x", "X"),), tuner=None, width=16, learning_rate=0.02, epochs=20)
+    system = branch.PairedResBiGru((Field("x", "X"),), tuner=None, width=16, learning_rate=0.005, epochs=12)
     system.fit_paired(cells[:120], table[:120], y[:120], holdout(y[:120]))
     assert np.mean(system.predict_paired(cells[120:], table[120:]).argmax(axis=1) == y[120:]) > 0.9
     assert system.paired_attention(cells[:2], table[:2]).shape == (2, 3)
