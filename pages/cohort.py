@@ -57,7 +57,7 @@ def draw() -> None:
         lambda: score_records(records, options, owner=owner()),
     )
     scored = (scores["problem"] == "").to_numpy()
-    headline = f"**{len(scores):,} patients**" + (
+    headline = f"**{len(scores):,} patient{'s' * (len(scores) > 1)}**" + (
         "" if scored.all() else f", {(~scored).sum():,} without a probability"
     )
     headline += plain(f". The probabilities hold for {scores['population'].iloc[0]}.")

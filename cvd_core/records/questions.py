@@ -6,7 +6,7 @@ import numpy as np
 
 from cvd_core.errors import InputError
 from cvd_core.records.field import Field
-from cvd_core.records.fields import OUTCOME
+from cvd_core.records.fields import IDENTIFIER, OUTCOME
 from cvd_core.records.options import BLANK, CODING_TITLES, CODINGS
 from cvd_core.records.plan import ColumnPlan
 
@@ -26,6 +26,8 @@ def check_clear(name: str, plans: Sequence[ColumnPlan], fields: Sequence[Field])
     """A column that the probability does not rest on can stay open: it is left unread, with a note."""
     found = {plan.field.name for plan in plans if plan.field}
     missing = [field for field in fields if field.required and field.name not in found]
+    if not missing and not found - {IDENTIFIER.name}:
+        missing = [field for field in fields if field is not IDENTIFIER][:_MOST_LISTED]
     blocking = [plan for plan in plans if plan.is_open and plan.field and not is_optional(plan.field)]
     if missing:
         unused = [plan.heading for plan in plans if plan.field is None]
@@ -102,8 +104,13 @@ def note_on_unread(plan: ColumnPlan) -> str:
     return f"{question(plan)} It was not read. {remedy(plan)}"
 
 
-def notes_on_columns(plans: Sequence[ColumnPlan]) -> list[str]:
+def notes_on_columns(plans: Sequence[ColumnPlan], fields: Sequence[Field]) -> list[str]:
     notes = [note_on_unread(plan) for plan in plans if plan.is_open]
     if unused := [plan.heading for plan in plans if plan.field is None and not plan.by_user]:
         notes.append(f"Columns not used: {_listed(unused)}.")
+    found = {plan.field for plan in plans}
+    if OUTCOME not in fields and (
+        absent := [f.name for f in fields if f not in found and f is not IDENTIFIER]
+    ):
+        notes.append(f"The model's columns that are missing, and taken as blank: {_listed(absent)}.")
     return notes

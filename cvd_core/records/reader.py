@@ -106,7 +106,7 @@ def _assemble(
         frame,
         assembly.problems.series(numbered=True),
         assembly.warnings.series(),
-        (*on_copy, *sheet.notes, *notes_on_columns(plans)),
+        (*on_copy, *sheet.notes, *notes_on_columns(plans, targets)),
         tuple(plans),
         None if outcome is None else pd.Series(outcome, name=OUTCOME.name),
         _hospitals(plans, uci_rows),

@@ -34,9 +34,12 @@ def draw(
     listed = order[:_MOST_LISTED]
     table = _table(records, scores, fields, listed)
     columns = _columns(table, fields)
+    decimals = dict.fromkeys((*_INTERVAL, *SCORES), 3) | {
+        field.name: field.decimals for field in fields if field.unit
+    }
     actions = st.container(horizontal=True, vertical_alignment="center")
     picked = st.dataframe(
-        table[list(columns)],
+        table[list(columns)].round(decimals),
         column_config=columns,
         hide_index=True,
         row_height=28,

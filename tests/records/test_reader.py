@@ -215,6 +215,9 @@ def test_a_users_own_fields_are_read_by_their_own_names():
     records = read_records(text_file("GENDER,age\n2,18393\n1.0,\n3,1\n"), fields=fields)
     np.testing.assert_array_equal(records.frame[["age", "gender"]], [[18393, 1], [np.nan, 0], [1, np.nan]])
     assert (records.problem != "").tolist() == [False, False, True]
+    assert "taken as blank: gender" in read_records(text_file("id,age\na,1\n"), fields=fields).notes[0]
+    with pytest.raises(UnclearTable, match="no column for age in days, gender"):
+        read_records(text_file("id,pulse\na,1\n"), fields=fields)
 
 
 @given(seed=st.integers(0, 999), separator=st.sampled_from(",;\t|"), ending=st.sampled_from(["\n", "\r\n"]))
