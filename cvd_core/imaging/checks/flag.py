@@ -3,6 +3,8 @@
 from collections.abc import Iterable
 from dataclasses import dataclass
 
+from cvd_core.risk.reasons import listed
+
 
 @dataclass(frozen=True)
 class Flag:
@@ -16,8 +18,8 @@ class Flag:
 
 def numbered(noun: str, indices: Iterable[int]) -> str:
     """Indices as a reader counts them: "slice 3", "slices 1, 2 and 5"."""
-    *others, last = (str(index + 1) for index in sorted(indices))
-    return f"{noun}s {', '.join(others)} and {last}" if others else f"{noun} {last}"
+    numbers = [str(index + 1) for index in sorted(indices)]
+    return f"{noun}{'s' * (len(numbers) > 1)} {listed(numbers)}"
 
 
 def on_slices(check: str, message: str, failed: bool, slices: Iterable[int]) -> Flag | None:

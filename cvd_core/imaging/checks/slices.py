@@ -10,29 +10,32 @@ from cvd_core.imaging.reading import Reading
 from cvd_core.imaging.unet.result import LV, MYOCARDIUM
 
 RING_CAUTION_SHARE, RING_FAILURE_SHARE = 0.03, 0.2
-SMALLEST_RING_SHARE = 0.2
+RING_CAUTION_SIZE, RING_FAILURE_SIZE = 0.25, 0.5
+RING_END_MM = 10
 NOISY_ROUGHNESS, NOISY_TIMES_MEDIAN, PURE_NOISE_ROUGHNESS = 0.3, 3.0, 0.7
 UNSURE_LEVEL = 128
-DOUBTFUL_SHARE, DOUBTFUL_EXCESS = 0.35, 0.15
-DOUBTFUL_FAILURE_SHARE = 0.4
+DOUBTFUL_SHARE, DOUBTFUL_EXCESS = 0.4, 0.2
+DOUBTFUL_FAILURE_SHARE = 0.5
 ISLAND_SHARE = 0.06
 SHRUNKEN_SHARE, SWOLLEN_SHARE = 0.65, 1.4
 
 
 def broken_rings(heart: Heart, walls: dict[int, Walls]) -> Flag | None:
-    """End slices are let off, as the ring is rightly open at the outflow tract; so are tiny cavities."""
-    shares = np.zeros(heart.mask.shape[2])
+    """The ends are let off, as the ring is rightly open at the outflow tract; so are small cavities."""
+    ends = max(round(RING_END_MM / (heart.geometry.slice_mm or RING_END_MM)), 1)
+    broken, failed = [], False
     for frame, traced in walls.items():
-        open_share = np.ones_like(shares)
+        open_share = np.ones(heart.mask.shape[2])
         open_share[traced.slices] = traced.open_share
         cavities = heart.counts[LV, :, frame]
-        with_cavity = np.flatnonzero(cavities)
-        judged = with_cavity[1:-1] if heart.is_stack else with_cavity
-        judged = judged[cavities[judged] >= SMALLEST_RING_SHARE * cavities.max()]
-        shares[judged] = np.maximum(shares[judged], open_share[judged])
-    failed = bool(shares.max() > RING_FAILURE_SHARE)
-    message = "The myocardial ring is broken on {}. Correct it with the brush."
-    return on_slices("ring", message, failed, np.flatnonzero(shares > RING_CAUTION_SHARE))
+        judged = np.flatnonzero(cavities)[ends:-ends] if heart.is_stack else np.flatnonzero(cavities)
+        for index, size in zip(judged, cavities[judged] / max(cavities.max(), 1), strict=True):
+            if open_share[index] > RING_CAUTION_SHARE and size >= RING_CAUTION_SIZE:
+                broken.append(index)
+                failed |= bool(open_share[index] > RING_FAILURE_SHARE and size >= RING_FAILURE_SIZE)
+    return on_slices(
+        "ring", "The myocardial ring is broken on {}. Correct it with the brush.", failed, broken
+    )
 
 
 def islands(heart: Heart) -> Flag | None:

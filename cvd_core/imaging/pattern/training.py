@@ -17,8 +17,11 @@ from cvd_core.imaging.measurements.measured import measure
 from cvd_core.imaging.pattern.features import features_of, model_inputs
 from cvd_core.imaging.pattern.model import GROUPS, PatternModel
 from cvd_core.imaging.pattern.verdict import CONFIDENT
-from cvd_core.imaging.readers import read_study
+from cvd_core.imaging.readers import ReadOptions
+from cvd_core.imaging.readers.nifti_file import NiftiFile
+from cvd_core.imaging.readers.nifti_geometry import file_spacing_mm
 from cvd_core.imaging.reading import from_mask
+from cvd_core.imaging.study import Geometry, Study
 from cvd_core.records.tables import read_table
 
 INVERSE_PENALTIES = (0.3, 1.0, 3.0, 10.0)
@@ -43,12 +46,16 @@ def read_examples(masks: Path, patients: Path, progress: Progress) -> tuple[np.n
 
 
 def mask_features(folder: Path) -> np.ndarray:
-    """From a folder's `mask.nii.gz`, or else its `*_gt.nii.gz`, one for each frame."""
+    """From a folder's `mask.nii.gz`, or else its `*_gt.nii.gz`, one a frame; slices on the third axis."""
     paths = list(folder.glob("mask.nii.gz")) or sorted(folder.glob("*_gt.nii.gz"))
     if not paths:
         raise InputError(f"{folder} holds neither mask.nii.gz nor *_gt.nii.gz files.")
-    labels = read_study([InputFile(f"{n}.nii.gz", InputFile.read(path).data) for n, path in enumerate(paths)])
-    measured = measure(from_mask(labels, labels.pixels.astype(np.uint8), folder.name))
+    files = [NiftiFile.open(InputFile.read(path)) for path in paths]
+    if len({file.shape for file in files}) > 1:
+        raise InputError(f"The masks in {folder} differ in shape, so they are not frames of one study.")
+    x_mm, y_mm, slice_mm = file_spacing_mm(files[0].header, paths[0].name, ReadOptions()).tolist()
+    mask = np.concatenate([file.voxels() for file in files], axis=3).astype(np.uint8)
+    measured = measure(from_mask(Study(mask, Geometry((x_mm, y_mm), slice_mm)), mask, folder.name))
     features = features_of(measured) if measured else None
     if features is None:
         raise InputError(f"The mask in {folder} must hold both ventricles, at ED and ES, with a spacing.")
