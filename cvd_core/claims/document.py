@@ -48,7 +48,8 @@ def _paper(ledger: Ledger, paper: Paper) -> list[str]:
             for label, run in report.curve_runs(paper).items()
         ),
         "### Time per stage",
-        "Processor time for one fit, on one core.",
+        "Processor time for one fit on one core, as a guide to the stages' shares. "
+        "Speed is measured in [Benchmarks](benchmarks.md).",
         as_markdown(report.stage_table(ledger, paper)),
     ]
 

@@ -40,8 +40,10 @@ class Paper:
         return self.own.system
 
     @property
-    def at_paper_effort(self) -> Run:
-        return replace(self.own, effort="paper", folds=self.splits_at_paper_effort)
+    def closest(self) -> Run:
+        """The run that is nearest to the paper's own: at paper effort, if any splits are made at it."""
+        splits = self.splits_at_paper_effort
+        return replace(self.own, effort="paper", folds=splits) if splits else self.own
 
     @property
     def on_bundled(self) -> Run:
@@ -54,7 +56,7 @@ class Paper:
         distinct = replace(self.own, without_duplicates=True)
         return [
             *self.further,
-            Trial("Its protocol and budgets", self.at_paper_effort),
+            *([Trial("Its protocol, full search", self.closest)] if self.splits_at_paper_effort else []),
             Trial("Its protocol", self.own),
             *([Trial("Its protocol, without duplicates", distinct)] if self.own.table != "918" else []),
         ]

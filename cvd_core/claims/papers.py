@@ -52,7 +52,7 @@ PAPERS = (
         Run("pcso-xai", "1025", 5, 80),
         [
             choices(
-                "Trainer, with no other search",
+                "Trainer, untuned",
                 "pcso-xai",
                 ("PCSO", _UNTUNED | {"trainer": "pcso"}, 99.72),
                 ("Adam", _UNTUNED | {"trainer": "adam"}, 96.3),
@@ -77,6 +77,7 @@ PAPERS = (
             ),
             _sweep("Five folds", "1025", _folds("pcso-xai", 5), {"5 folds": 98.88}),
         ],
+        splits_at_paper_effort=2,
     ),
     Paper(
         "Prescriptive analytics decision-making system for cardiovascular disease prediction in long COVID "
@@ -92,7 +93,7 @@ PAPERS = (
         "The 1,025-row table, cut to 769 rows by an IQR filter on every column, and split 70:15:15.",
         "Its accuracy is above both its sensitivity and its specificity, which cannot be. The 769 rows hold "
         "228 distinct patients.",
-        Run("da-resbigru", "769", 5, 85, options={"outliers": "none"}),
+        Run("da-resbigru", "769", 3, 85, options={"outliers": "none"}),
         [
             choices(
                 "Tuner",
@@ -108,16 +109,8 @@ PAPERS = (
                 folds=3,
             ),
             Analysis("Learning rate and batch size", _RATES_AND_BATCHES),
-            choices(
-                "Preprocessing",
-                "da-resbigru",
-                ("IQR filter and forward selection", {}, None),
-                ("No IQR filter", {"outliers": "none"}, None),
-                ("No selection", {"select_features": False}, None),
-                folds=3,
-            ),
         ],
-        splits_at_paper_effort=1,
+        splits_at_paper_effort=0,
     ),
     Paper(
         "Min-Max Filtering and Exponential Fossa Optimization Algorithm-Based Parallel Convolutional Neural "
@@ -173,10 +166,10 @@ PAPERS = (
                 ("Every feature, Bayesian tuning", {"select_features": False}, None),
             )
         ],
-        splits_at_paper_effort=3,
+        splits_at_paper_effort=1,
         further=[
             Trial(
-                "Its budgets, training rows scored too",
+                "Full search, training rows scored too",
                 replace(_ACO, folds=1, effort="paper", scores_training_rows=True),
             )
         ],

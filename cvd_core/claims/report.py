@@ -32,11 +32,11 @@ _BESIDE_ACCURACY = {
 
 
 def accuracies(ledger: Ledger) -> dict[str, dict[str, Estimate]]:
-    """By series and then by system: reported, under the paper's protocol and effort, and honest."""
+    """By series and then by system: reported, under the paper's protocol, and honest."""
     papers = {SYSTEMS[paper.system].title: paper for paper in PAPERS}
     return {
         REPORTED: {title: _as_reported(paper.reported["accuracy"]) for title, paper in papers.items()},
-        OWN: {title: ledger.estimates(paper.at_paper_effort)["accuracy"] for title, paper in papers.items()},
+        OWN: {title: ledger.estimates(paper.closest)["accuracy"] for title, paper in papers.items()},
         HONEST: {title: _honest(ledger, paper.system)["accuracy"] for title, paper in papers.items()},
     }
 
@@ -56,18 +56,19 @@ def _as_reported(percent: float | None) -> Estimate:
 
 
 def overview(ledger: Ledger) -> pd.DataFrame:
-    return pd.DataFrame(
-        {
-            "System": SYSTEMS[paper.system].title,
-            "Reported accuracy": _percent(paper.reported["accuracy"]),
-            f"{OWN} (paper effort)": shown("accuracy", ledger.estimates(paper.at_paper_effort)["accuracy"]),
-            SEEN: f"{ledger[paper.at_paper_effort]['seen_share']:.0%}",
-            f"{HONEST} ({ledger.honest(paper.system).protocol.effort} effort)": shown(
-                "accuracy", _honest(ledger, paper.system)["accuracy"]
-            ),
-        }
-        for paper in PAPERS
-    )
+    rows = []
+    for paper in PAPERS:
+        own, honest = ledger.estimates(paper.closest)["accuracy"], ledger.honest(paper.system)
+        rows.append(
+            {
+                "System": SYSTEMS[paper.system].title,
+                REPORTED: _percent(paper.reported["accuracy"]),
+                OWN: f"{own:.1%}, {paper.closest.effort} effort",
+                SEEN: f"{ledger[paper.closest]['seen_share']:.0%}",
+                HONEST: f"{honest.performance.estimates['accuracy']:.1%}, {honest.protocol.effort} effort",
+            }
+        )
+    return pd.DataFrame(rows)
 
 
 def honest_table(ledger: Ledger) -> pd.DataFrame:
@@ -117,19 +118,26 @@ def analysis_note(ledger: Ledger, analysis: Analysis) -> str:
     note = f"Ours: {', '.join([*(min(fact) for fact in facts if len(fact) == 1), f'{efforts} effort'])}."
     if not analysis.compares_choices:
         return note
-    (own, own_auc), *rivals = ((trial.label, ledger.estimates(trial.run)["auc"]) for trial in analysis.trials)
-    better = [label for label, auc in rivals if round(auc.value, 3) > round(own_auc.value, 3)]
-    if not better:
-        return f"{note} No rival has a higher AUC than the paper's choice ({own})."
-    clear = any(auc.value > own_auc.high for _, auc in rivals)
-    margin = "The best lies beyond its interval" if clear else "None lies beyond its interval"
-    return f"{note} Higher AUC than the paper's choice ({own}): {'; '.join(better)}. {margin}."
+    if any(trial.reported_accuracy for trial in analysis.trials):
+        note += " The reported figures are on the paper's own table."
+    verdicts = " ".join(_verdict(ledger, analysis, metric) for metric in ("accuracy", "auc"))
+    return f"{note} The paper's choice is the first row. {verdicts}"
+
+
+def _verdict(ledger: Ledger, analysis: Analysis, metric: str) -> str:
+    (_, own), *rivals = ((trial.label, ledger.estimates(trial.run)[metric]) for trial in analysis.trials)
+    better = [
+        label + " (beyond the interval)" * bool(rival.value > own.high)
+        for label, rival in rivals
+        if round(rival.value, 3) > round(own.value, 3)
+    ]
+    return f"{LABELS[metric]} is {'higher with ' + '; '.join(better) if better else 'not bettered'}."
 
 
 def curve_runs(paper: Paper) -> dict[str, Run]:
     """The runs whose first fit's learning curves are shown."""
     return {
-        f"Its protocol, {paper.at_paper_effort.effort} effort": paper.at_paper_effort,
+        f"Its protocol, {paper.closest.effort} effort": paper.closest,
         f"Bundled cohort, {paper.on_bundled.effort} effort": paper.on_bundled,
     }
 

@@ -8,7 +8,7 @@ from cvd_core.evaluation.intervals import Estimate
 from cvd_core.evaluation.metrics import LABELS, THRESHOLD
 from cvd_core.evaluation.performance import Performance
 
-SHARES = ("accuracy", "sensitivity", "specificity", "precision", "npv", "fpr", "fnr")
+SHARES = ("accuracy", "sensitivity", "specificity", "precision", "npv", "fpr", "fnr", "f1", "g_measure")
 _TWO_PLACES = ("calibration_slope", "observed_to_expected")
 
 

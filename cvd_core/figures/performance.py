@@ -115,7 +115,11 @@ def series_plot(title: str, series: dict[str, dict[str, Estimate]], spec: str) -
         )
     several = len(series) > 1
     layout = {
-        "xaxis": {"showgrid": True, "tickformat": ".0%" if spec.endswith("%") else ""},
+        "xaxis": {
+            "showgrid": True,
+            "tickformat": ".0%" if spec.endswith("%") else "",
+            "range": _extent(series),
+        },
         "yaxis": {"autorange": "reversed", "type": "category"},
         "scattermode": "group",
         "scattergap": 0.4,
@@ -124,6 +128,16 @@ def series_plot(title: str, series: dict[str, dict[str, Estimate]], spec: str) -
         "height": 70 + 50 * several + (16 + 10 * len(series)) * len(estimates),
     }
     return go.Figure(traces, titled(title) | layout)
+
+
+def _extent(series: dict[str, dict[str, Estimate]]) -> list[float] | None:
+    """Plotly would stretch grouped points to zero, as it does bars."""
+    values = np.array([estimate for estimates in series.values() for estimate in estimates.values()])
+    values = values[np.isfinite(values)]
+    if not values.size:
+        return None
+    margin = 0.05 * np.ptp(values) + 0.002
+    return [values.min() - margin, values.max() + margin]
 
 
 def _curve(x: np.ndarray, y: np.ndarray, threshold: float, hover: str = _HOVER) -> list[go.Scatter]:
