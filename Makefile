@@ -16,6 +16,7 @@ check: install
 	$(BIN)/mypy
 
 bench: install
+	$(BIN)/pip install --quiet -r requirements.txt -e '.[bench]'
 	$(BIN)/python -m benchmarks
 
 install: .venv/installed

@@ -105,7 +105,7 @@ def _review(page, name):
     driver.settle(page)
     times = {"end of a stroke to new figures": stroke, "undo": undo, "change of page to the viewer": back}
     for tab, sign in (
-        ("Wall thickness", ".layer-below path"),
+        ("Wall thickness", "text=/RV side|Septal/"),
         ("Tissue clusters", "[data-testid=stImage] img"),
     ):
         shown = page.locator(sign).first

@@ -37,6 +37,10 @@ from tests.browser import driver
 MEALPY = "mealpy==3.0.3"
 DEFAULT = "5 optimizers, 10 seeds, 3,000 evaluations"
 LARGE = "5 optimizers, 10 seeds, 30,000 evaluations"
+_WARM_UP_MS = 4000
+"""The server loads its models in its first seconds, which is not what is timed here."""
+_CURVE = "document.querySelector('.scatterlayer .js-line') !== null"
+_VERDICT = "document.body.textContent.includes('ranks first')"
 
 
 def measure() -> list[dict]:
@@ -50,7 +54,8 @@ def measure() -> list[dict]:
             *_selectors(tenfold),
             *_in_python(),
             *_by_command(),
-            *on_the_page(Path(home) / "page"),
+            *on_the_page(Path(home) / "usual", 3000),
+            *on_the_page(Path(home) / "large", 30_000),
         ]
 
 
@@ -77,30 +82,23 @@ def against_mealpy(rows: Rows, seeds: int) -> list[dict]:
     return results
 
 
-def on_the_page(home: Path) -> list[dict]:
-    results = []
+def on_the_page(home: Path, budget: int) -> list[dict]:
+    """From the click, in an empty store, so that the first curve drawn is this comparison's."""
+    results, size = [], f"5 optimizers, 10 seeds, {budget:,} evaluations"
     with driver.serve(home, stdout=subprocess.DEVNULL) as (url, _), driver.chromium() as browser:
         page = driver.new_visitor(browser)
         page.goto(url)
         driver.go_to(page, "Optimizer lab")
-        for size, budget in ((DEFAULT, 3000), (LARGE, 30_000)):
-            page.get_by_role("spinbutton", name="Evaluations").fill(str(budget))
-            page.keyboard.press("Enter")
-            driver.settle(page)
-            began = time.perf_counter()
-            page.get_by_role("button", name="Run comparison").click()
-            for feature, selector in (("first curve", _LIVE_CURVE), ("whole", _VERDICT)):
-                page.wait_for_function(selector, polling=25)
-                results.append(_row(f"Lab comparison, {feature}", "page", size, time.perf_counter() - began))
+        page.get_by_role("spinbutton", name="Evaluations").fill(str(budget))
+        page.keyboard.press("Enter")
+        driver.settle(page)
+        page.wait_for_timeout(_WARM_UP_MS)
+        began = time.perf_counter()
+        page.get_by_role("button", name="Run comparison").click()
+        for feature, drawn in (("first curve", _CURVE), ("whole", _VERDICT)):
+            page.wait_for_function(drawn, polling=25, timeout=600_000)
+            results.append(_row(f"Lab comparison, {feature}", "page", size, time.perf_counter() - began))
     return results
-
-
-_LIVE_CURVE = (
-    "document.body.textContent.includes('runs done') && document.querySelector('.scatterlayer .js-line')"
-)
-_VERDICT = (
-    "!document.body.textContent.includes('runs done') && document.body.textContent.includes('ranks first')"
-)
 
 
 def quality(seeds: int = 20) -> None:

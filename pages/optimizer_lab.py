@@ -13,7 +13,9 @@ store = RunStore(owner())
 choices, outcome = st.columns([1, 3], gap="medium")
 with choices, user_errors():
     if request := choose():
-        history.show(runner.start(request.plan, store, request.dataset))
+        number = runner.start(request.plan, store, request.dataset)
+        history.show(number)
+        results.await_first_curve(store, number)
 
 with outcome:
     if shown := history.choose(store):

@@ -22,6 +22,7 @@ _AXES: dict[Axis, dict[str, Any]] = {
     "evaluations": {"title": "Evaluations", "rangemode": "tozero", "tickformat": ","},
     "seconds": {"title": "Processor seconds", "type": "log", "tickvals": _SECONDS, "tickformat": ",~g"},
 }
+_LEFT, _RIGHT = (0, 0.48), (0.54, 1)
 _MARGIN = {"l": 10, "r": 10, "t": 10, "b": 10}
 
 
@@ -40,13 +41,15 @@ def convergence(comparisons: Sequence[Comparison]) -> go.Figure:
             for method, band in bands(comparison, axis).items():
                 band = Band(band.x, *(np.maximum(values, _LOG_FLOOR) for values in band[1:]))
                 traces += _band_traces(band, styles[method], name)
+    if not traces:
+        return awaiting_curves(first.task.objective)
     layout = {
         "xaxis": {
             **_AXES["evaluations"],
-            "domain": [0, 0.49],
+            "domain": _LEFT,
             "range": [0, max(c.plan.budget for c in comparisons)],
         },
-        "xaxis2": {**_AXES["seconds"], "domain": [0.53, 1], "anchor": "y"},
+        "xaxis2": {**_AXES["seconds"], "domain": _RIGHT, "anchor": "y"},
         "yaxis": {
             "title": first.task.objective,
             "type": "log" if logarithmic else "linear",
@@ -58,6 +61,17 @@ def convergence(comparisons: Sequence[Comparison]) -> go.Figure:
     }
     legend_lines = -(-sum(len(each.plan.methods) for each in comparisons) // 5)
     return go.Figure(traces, {**layout, "height": 270 + 22 * legend_lines, "margin": _MARGIN})
+
+
+def awaiting_curves(objective: str) -> go.Figure:
+    """The frame of `convergence`, with nothing in it yet."""
+    blank = {"showticklabels": False, "zeroline": False, "fixedrange": True}
+    layout = {
+        "xaxis": {**blank, "title": _AXES["evaluations"]["title"], "domain": _LEFT},
+        "xaxis2": {**blank, "title": _AXES["seconds"]["title"], "domain": _RIGHT, "anchor": "y"},
+        "yaxis": {**blank, "title": objective},
+    }
+    return go.Figure([go.Scatter(), go.Scatter(xaxis="x2")], {**layout, "height": 292, "margin": _MARGIN})
 
 
 def held_out(comparison: Comparison, score: str, label: str) -> go.Figure:

@@ -1,5 +1,7 @@
 """A comparison's results: live curves while it runs, then the verdict and the tables."""
 
+import time
+
 import streamlit as st
 
 from cvd_core.figures import optimizers as figures
@@ -11,7 +13,8 @@ from cvd_core.store import RunStore
 from cvd_ui.draw import chart, plain
 from cvd_ui.memory import remembered
 
-_REFRESH_SECONDS = 0.4
+_REFRESH_SECONDS = 0.5
+_FIRST_CURVE_SECONDS = 0.6
 
 
 def draw_empty() -> None:
@@ -20,6 +23,14 @@ def draw_empty() -> None:
         "same seeds. The comparison goes on in the background if you leave or reload the page, and its "
         "curves and scores are stored, without any patient's row."
     )
+    chart(figures.awaiting_curves("Best value so far"), "lab:curves")
+
+
+def await_first_curve(store: RunStore, number: int) -> None:
+    """A short wait, so that the first drawing has a curve in it rather than the next refresh."""
+    deadline = time.monotonic() + _FIRST_CURVE_SECONDS
+    while time.monotonic() < deadline and not store.load(number).runs:
+        time.sleep(0.03)
 
 
 def draw(store: RunStore, number: int, overlays: list[int]) -> None:

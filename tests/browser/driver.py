@@ -23,10 +23,10 @@ def free_port():
 
 
 @contextmanager
-def serve(home, *options, port=None, env=None, **popen):
+def serve(home, *options, port=None, env=None, program=None, **popen):
     """Yield the address and the process of a dashboard that stores its work in `home`."""
     port = port or free_port()
-    command = [Path(sys.executable).with_name("cvd"), "app", "--port", str(port), *options]
+    command = [program or Path(sys.executable).with_name("cvd"), "app", "--port", str(port), *options]
     server = subprocess.Popen(command, env={**os.environ, "CVD_HOME": str(home), **(env or {})}, **popen)
     url = f"http://127.0.0.1:{port}"
     try:
