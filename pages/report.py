@@ -17,17 +17,10 @@ empty = not case.record and case.mri is None
 actions, preview = st.columns([1, 4], gap="medium")
 
 with actions:
-    shared = {"on_click": "ignore", "disabled": empty, "width": "stretch"}
+    download = partial(st.download_button, on_click="ignore", disabled=empty, width="stretch")
     pdf, whole = partial(report_pdf, snapshot, owner()), partial(case_to_bytes, snapshot)
-    st.download_button(
-        "Download the report (PDF)",
-        pdf,
-        f"report-{case.code}.pdf",
-        "application/pdf",
-        type="primary",
-        **shared,
-    )  # type: ignore[arg-type]
-    st.download_button("Download the case", whole, f"case-{case.code}.{EXTENSION}", **shared)  # type: ignore[arg-type]
+    download("Download the report (PDF)", pdf, f"report-{case.code}.pdf", "application/pdf", type="primary")
+    download("Download the case", whole, f"case-{case.code}.{EXTENSION}")
     st.caption(
         "The case file holds the record, the images, the contours and your edits. The app keeps no copy."
     )

@@ -55,7 +55,7 @@ def bland_altman(differences: Sequence[float]) -> dict:
 
 def _volumes(mask: np.ndarray, patient: Patient) -> dict[str, float]:
     voxel_ml = float(np.prod(patient.spacing_mm)) / 1000
-    found = {"myocardium_ml": np.count_nonzero(mask[..., 0] == MYOCARDIUM) * voxel_ml}
+    found: dict[str, float] = {"myocardium_ml": np.count_nonzero(mask[..., 0] == MYOCARDIUM) * voxel_ml}
     for side in ("lv", "rv"):
         edv, esv = (np.count_nonzero(mask[..., frame] == STRUCTURES[side]) * voxel_ml for frame in (0, -1))
         ejected = 100 * (1 - esv / edv) if edv else 0.0
