@@ -3,6 +3,7 @@ import logging
 import os
 import subprocess
 import sys
+from concurrent.futures import ThreadPoolExecutor
 from urllib.parse import urlsplit
 
 import anyio
@@ -88,7 +89,8 @@ def test_a_large_upload_stays_in_memory(protected):
         yield os.urandom(3_000_000) + b"\r\n--x--\r\n"
 
     parser = MultiPartParser(Headers({"content-type": "multipart/form-data; boundary=x"}), body())
-    upload = anyio.run(parser.parse)["f"]
+    with ThreadPoolExecutor() as pool:  # Playwright may be running a loop in this thread.
+        upload = pool.submit(anyio.run, parser.parse).result()["f"]
     assert upload.size == 3_000_000 and upload.file.name is None
 
 

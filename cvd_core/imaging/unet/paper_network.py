@@ -11,7 +11,6 @@ from cvd_core.imaging.unet.network import conv
 from cvd_core.imaging.unet.result import LABELS
 
 WIDTHS = (8, 16, 32, 64, 128)
-SLICE_SIDE, BOX_SIDE = 256, 128
 BOX_MARGIN = 1.2
 
 

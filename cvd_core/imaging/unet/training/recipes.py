@@ -3,8 +3,6 @@
 from dataclasses import dataclass, replace
 from typing import Literal
 
-from cvd_core.imaging.unet.paper_network import BOX_SIDE, SLICE_SIDE
-
 FOLDS = 5
 """Fold k holds out the patients whose number leaves k when divided by 5. Choices are made on fold 0."""
 
@@ -43,8 +41,8 @@ LOCALISER = Recipe(
 OUTLINER = Recipe(
     "heart", 128, 16_000, (32, 64, 96, 128), 2, pixel_mm=1.4, shift_mm=16, zoom=1.3, decoy_share=0.03
 )
-_PAPER = Recipe("slice", SLICE_SIDE, 960, runs=32, run_length=1, learning_rate=0.001, weight_decay=0)
-_PAPER_BOX = replace(_PAPER, view="box", side=BOX_SIDE, shift_mm=8, zoom=1.15)
+_PAPER = Recipe("slice", 96, 960, runs=32, run_length=1, learning_rate=0.001, weight_decay=0)
+_PAPER_BOX = replace(_PAPER, view="box", side=128, shift_mm=8, zoom=1.15)
 
 PARTS = {
     "default": {"localiser": LOCALISER}
