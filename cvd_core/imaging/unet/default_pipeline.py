@@ -17,6 +17,8 @@ from cvd_core.imaging.unet.window import Pair, Window, extent_mm
 _FLIPS: tuple[tuple[int, ...], ...] = ((), (-1, -2), (1, -1), (1, -2), (1, -1, -2))
 """The axes along which each member of the ensemble sees the stack mirrored: 1 is the slice axis."""
 _MOST_REFINED = 6
+_SURE_OF_A_CAVITY = 0.85
+"""The localiser has learnt what is not a heart. The outliner would take many a bright disc for one."""
 _MARGIN_MM = 12
 _MOST_SIDE = 256
 
@@ -53,7 +55,8 @@ class DefaultPipeline(Pipeline):
         images = above_black(stacks[:: math.ceil(len(stacks) / 2)])
         width, height = extent_mm(images, image_mm)
         whole = _window(self.localiser, (width / 2, height / 2), max(width, height))
-        box = heart_box(self.localiser(standardise(whole.cut(images, image_mm))), whole)
+        seen = self.localiser(standardise(whole.cut(images, image_mm)))
+        box = heart_box(seen, whole) if seen[:, :, LV].max() >= _SURE_OF_A_CAVITY else None
         return None if box is None else _window(self.outliners[0], box[0], box[1] + 2 * _MARGIN_MM)
 
     def _ensemble(self, crop: Tensor) -> Tensor:

@@ -8,7 +8,7 @@ from cvd_core.imaging.unet.window import Pair
 
 ENOUGH = 0.5
 _SMALLEST_CAVITY_MM2 = 40
-_LEAST_WALLED = 0.7
+_LEAST_WALLED = 0.5
 
 
 def heart_evidence(mask: np.ndarray, uncertainty: np.ndarray, image_mm: Pair) -> float:

@@ -7,6 +7,7 @@ from torch import Tensor
 from torch.nn import functional
 
 from cvd_core.imaging.unet.network import standardise
+from cvd_core.imaging.unet.training import decoys
 from cvd_core.imaging.unet.training.bank import Bank
 from cvd_core.imaging.unet.training.rolls import Rolls
 
@@ -21,7 +22,7 @@ def batch(bank: Bank, rolls: Rolls) -> tuple[Tensor, Tensor, Tensor]:
         images = images * rolls.between(0.8, 1.2, len(images), 1, 1, 1)
     else:
         decoy = rolls.chance(recipe.decoy_share, recipe.runs, 1, 1, 1).repeat_interleave(recipe.run_length, 0)
-        images = torch.lerp(images, _decoys(rolls, len(images), recipe.side), decoy)
+        images = torch.lerp(images, decoys.like(images, rolls, recipe.decoy_shapes), decoy)
         images = standardise(_other_scanner(images, rolls, recipe.runs))
         structures = structures * (1 - decoy)
     background = (1 - structures.sum(1, keepdim=True)).clamp(min=0)
@@ -64,12 +65,3 @@ def _other_scanner(images: Tensor, rolls: Rolls, runs: int) -> Tensor:
     images = torch.lerp(torch.lerp(images, soft, per_run(-1, 1, 0.5)), softer, per_run(0, 1, 0.1))
     noise = rolls.normal(*images.shape) * images.std((2, 3), keepdim=True) * per_run(0, 0.55, 0.5).square()
     return (images + noise).abs()
-
-
-def _decoys(rolls: Rolls, count: int, side: int) -> Tensor:
-    """Pictures without a heart: clouds, blobs, rings and noise at many scales."""
-    weights = rolls.between(0, 1, 4, count, 1, 1, 1) ** 3
-    fields = [rolls.field(count, 1, knots, side) for knots in (5, 11, 28, side)]
-    cloud = standardise((weights * torch.stack(fields)).sum(0))
-    bands = (cloud * rolls.between(0.3, 3, count, 1, 1, 1) + rolls.between(0, 6, count, 1, 1, 1)).sin()
-    return (bands * rolls.between(0, 3, count, 1, 1, 1).exp()).sigmoid()

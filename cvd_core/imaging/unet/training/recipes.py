@@ -23,6 +23,7 @@ class Recipe:
     shift_mm: float = 0.0
     zoom: float = 1.0
     decoy_share: float = 0.0
+    decoy_shapes: int = 0
     runs: int = 8
     run_length: int = 8
     learning_rate: float = 0.004
@@ -36,10 +37,31 @@ class Recipe:
 
 
 LOCALISER = Recipe(
-    "slice", 112, 8_000, (16, 32, 48, 64), 2, pixel_mm=3.5, shift_mm=60, zoom=1.5, decoy_share=0.12
+    "slice",
+    side=112,
+    steps=2_500,
+    widths=(16, 32, 48, 64),
+    stride=2,
+    pixel_mm=3.5,
+    shift_mm=60,
+    zoom=1.5,
+    decoy_share=0.25,
+    decoy_shapes=16,
+    runs=9,
+    run_length=2,
 )
 OUTLINER = Recipe(
-    "heart", 128, 16_000, (32, 64, 96, 128), 2, pixel_mm=1.4, shift_mm=16, zoom=1.3, decoy_share=0.03
+    "heart",
+    side=96,
+    steps=19_000,
+    widths=(24, 48, 80, 128),
+    stride=2,
+    pixel_mm=1.4,
+    shift_mm=18,
+    zoom=1.3,
+    decoy_share=0.02,
+    runs=5,
+    run_length=4,
 )
 _PAPER = Recipe("slice", 96, 960, runs=32, run_length=1, learning_rate=0.001, weight_decay=0)
 _PAPER_BOX = replace(_PAPER, view="box", side=128, shift_mm=8, zoom=1.15)
