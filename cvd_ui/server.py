@@ -1,5 +1,6 @@
 """What the server does once, however it was started."""
 
+import logging
 import os
 import sys
 import threading
@@ -37,6 +38,10 @@ def refuse_unsafe_address(address: str | None) -> None:
 def run(app: st.App, address: str = "127.0.0.1", port: str = "8501") -> None:
     """Serve until stopped. Streamlit asks an outside service for its address unless it is given one."""
     refuse_unsafe_address(address)
+    # That check made Streamlit read its settings, so it would take ours for a change and ask for a restart.
+    logging.getLogger("streamlit.config").addFilter(
+        lambda record: "please restart" not in record.getMessage()
+    )
     app.run(config={"server.address": address, "browser.serverAddress": address, "server.port": int(port)})
 
 
