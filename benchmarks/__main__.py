@@ -26,7 +26,7 @@ _MEASURE = (
 
 def _line(row: dict) -> str:
     ours, theirs = row["seconds"], row.get("peer_seconds")
-    peer = f"{row['peer']}: {theirs:.3g} s, {theirs / ours:.1f} times ours" if theirs else ""
+    peer = f"{row['peer']}: {theirs:.3g} s, {theirs / ours:.3g} times ours" if theirs else ""
     cells = row["feature"], row["interface"], row["input"], f"{ours:.3g}", peer, row.get("note", "")
     return f"| {' | '.join(map(str, cells))} |\n"
 

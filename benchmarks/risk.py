@@ -98,9 +98,6 @@ def _page(folder: Path) -> list[dict]:
     from tests.browser import driver
 
     with driver.serve(folder / "home") as (url, _), driver.chromium() as browser:
-        page = driver.new_visitor(browser)
-        page.goto(url)
-        page.get_by_role("combobox", name="Example").click()
 
         def until_drawn(act: object, text: str) -> float:
             start = time.perf_counter()
@@ -109,15 +106,21 @@ def _page(folder: Path) -> list[dict]:
             page.wait_for_function(drawn, arg=text)
             return time.perf_counter() - start
 
-        first = until_drawn(page.get_by_role("option").last.click, "Age: 66 years")
-        page.wait_for_timeout(4000)
+        firsts = []
+        for _ in range(2):
+            page = driver.new_visitor(browser)
+            page.goto(url)
+            page.get_by_role("combobox", name="Example").click()
+            firsts.append(until_drawn(page.get_by_role("option").last.click, "Age: 66 years"))
+            page.wait_for_timeout(6000)
         box, changes = page.get_by_role("spinbutton", name="Age"), []
         for age in range(50, 57):
             box.fill(str(age))
             changes.append(until_drawn(lambda: page.keyboard.press("Enter"), f"Age: {age} years"))
             driver.settle(page)
     return [
-        _row("First risk and waterfall", "page", "1 patient", first, note="At once after a cold start"),
+        _row("First risk and waterfall", "page", "1 patient", firsts[0], note="At once after a cold start"),
+        _row("First risk and waterfall", "page", "1 patient", firsts[1], note="A new browser, a warm server"),
         _row("Redraw after a change", "page", "1 patient", float(np.median(changes))),
     ]
 
