@@ -10,7 +10,8 @@ from cvd_core.errors import InputError
 from cvd_core.imaging.unet import weights
 from cvd_core.imaging.unet.training import trainer
 from cvd_core.imaging.unet.training.acdc import read_patients
-from cvd_core.imaging.unet.training.recipes import OUTLINER
+from cvd_core.imaging.unet.training.recipes import OUTLINER, PARTS, Recipe
+from cvd_core.paths import asset
 
 CPU = torch.device("cpu")
 TINY = replace(OUTLINER, side=32, pixel_mm=3.0, widths=(16, 16), runs=4, run_length=2, steps=120, shift_mm=8)
@@ -69,3 +70,12 @@ def test_weights_of_a_newer_format_are_refused(tmp_path):
     weights.write_tensors(tmp_path / "net", {}, {"format_version": weights.FORMAT_VERSION + 1})
     with pytest.raises(InputError, match="newer release"):
         weights.open_network(tmp_path / "net")
+
+
+@pytest.mark.parametrize("network", PARTS)
+def test_the_shipped_weights_were_trained_by_the_recipes_in_the_code(network):
+    paths = sorted(asset("unet", network).glob("*.safetensors"))
+    stored = {path.stem: weights.read_tensors(path)[1]["recipe"] for path in paths}
+    assert len(stored) >= 2
+    for name, recipe in stored.items():
+        assert Recipe(**recipe | {"widths": tuple(recipe["widths"])}) == PARTS[network][name]
