@@ -9,7 +9,7 @@ from pathlib import Path
 import numpy as np
 from playwright.sync_api import Browser, Page, expect
 
-from benchmarks.timing import command_seconds, seconds
+from benchmarks.timing import command_seconds, result, seconds
 from cvd_core.case_file import case_to_bytes, read_case
 from cvd_core.files import InputFile
 from cvd_core.imaging.reading import analyse
@@ -37,10 +37,6 @@ _CHANGE_PAGE = """async title => {
 }"""
 
 
-def _row(feature: str, interface: str, given: str, taken: float, note: str = "") -> dict:
-    return {"feature": feature, "interface": interface, "input": given, "seconds": taken, "note": note}
-
-
 def _page_changes(page: Page) -> list[dict]:
     titles = [title.strip() for title in page.get_by_test_id("stTopNavLink").all_inner_texts()]
     times: dict[str, list[float]] = {title: [] for title in titles}
@@ -48,8 +44,12 @@ def _page_changes(page: Page) -> list[dict]:
         times[title].append(page.evaluate(_CHANGE_PAGE, title))
         page.wait_for_timeout(400)
     return [
-        _row(
-            f"Change to {title}", "page", "empty case", statistics.median(later), f"first visit {first:.2f} s"
+        result(
+            f"Change to {title}",
+            "page",
+            "empty case",
+            statistics.median(later),
+            note=f"first visit {first:.2f} s",
         )
         for title, (first, *later) in times.items()
     ]
@@ -73,12 +73,12 @@ def _crowd(browser: Browser, url: str) -> dict:
     errors = sum(page.get_by_text(UNEXPECTED).count() for page in pages)
     for page in pages:
         page.context.close()
-    return _row(
+    return result(
         "Each uploads a record and sees their own risk",
         "page",
         f"{VISITORS} visitors at once",
         taken,
-        f"{errors} errors",
+        note=f"{errors} errors",
     )
 
 
@@ -98,17 +98,17 @@ def _report(page: Page, folder: Path) -> list[dict]:
             expect(page.get_by_test_id("stImageContainer")).to_have_count(2)
 
         rows += [
-            _row("Report", "python", given, seconds(lambda case=case: report_pdf(case))),
-            _row(
+            result("Report", "python", given, seconds(lambda case=case: report_pdf(case))),
+            result(
                 "Report from a case file",
                 "command",
                 given,
                 command_seconds("report", saved, "-o", folder / "r.pdf"),
             ),
-            _row(
+            result(
                 "Open a case and preview its report", "page", given, seconds(open_and_preview, 1, warm=False)
             ),
-            _row(
+            result(
                 "Save and reopen a case",
                 "python",
                 given,
@@ -119,12 +119,12 @@ def _report(page: Page, folder: Path) -> list[dict]:
 
 
 def measure() -> list[dict]:
-    rows = [_row("`cvd --help`", "command", "", command_seconds("--help", repeats=5))]
+    rows = [result("`cvd --help`", "command", "", command_seconds("--help", repeats=5))]
     with tempfile.TemporaryDirectory() as folder, driver.chromium() as browser:
         page, start = driver.new_visitor(browser), time.perf_counter()
         with driver.serve(folder) as (url, _):
             page.goto(url, wait_until="commit")
             page.wait_for_function("document.querySelector('input[aria-label^=Age]')")
-            rows.append(_row("From `cvd app` to the drawn form", "page", "", time.perf_counter() - start))
+            rows.append(result("From `cvd app` to the drawn form", "page", "", time.perf_counter() - start))
             page.wait_for_timeout(_WARM_UP_MS)
             return [*rows, *_page_changes(page), _crowd(browser, url), *_report(page, Path(folder))]

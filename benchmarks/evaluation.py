@@ -9,7 +9,7 @@ from playwright.sync_api import Page, expect
 from scipy.stats import bootstrap
 from sklearn.metrics import roc_auc_score
 
-from benchmarks.timing import command_seconds, seconds
+from benchmarks.timing import command_seconds, result, seconds
 from cvd_core.evaluation.intervals import metric_intervals
 from cvd_core.files import InputFile
 from cvd_core.records.reader import read_records
@@ -32,11 +32,6 @@ def measure() -> list[dict]:
         return [*rows, _intervals(), *_pages(folder)]
 
 
-def _row(feature: str, interface: str, size: int | str, took: float, **more: object) -> dict:
-    described = f"{size:,} rows" if isinstance(size, int) else size
-    return {"feature": feature, "interface": interface, "input": described, "seconds": took, **more}
-
-
 def _python(size: int) -> list[dict]:
     file = InputFile("cohort.csv", ward_cohort(size).to_csv(index=False).encode())
     table = read_table(file)
@@ -49,15 +44,19 @@ def _python(size: int) -> list[dict]:
         "Validate and train logistic regression": lambda: train(dataset, _PROTOCOL),
         "Validate on another cohort": lambda: validate_externally(model, records, table),
     }
-    return [_row(feature, "python", size, seconds(each, 1, warm=False)) for feature, each in work.items()]
+    return [result(feature, "python", size, seconds(each, 1, warm=False)) for feature, each in work.items()]
 
 
 def _commands(folder: Path, size: int) -> list[dict]:
     ward_cohort(size).to_csv(folder / "cohort.csv", index=False)
     arguments = "logistic", folder / "cohort.csv", "--target", "event", "-o", folder / "out"
     return [
-        _row("Cross-validate logistic regression", "command", size, command_seconds("evaluate", *arguments)),
-        _row("Validate and train logistic regression", "command", size, command_seconds("train", *arguments)),
+        result(
+            "Cross-validate logistic regression", "command", size, command_seconds("evaluate", *arguments)
+        ),
+        result(
+            "Validate and train logistic regression", "command", size, command_seconds("train", *arguments)
+        ),
     ]
 
 
@@ -73,7 +72,7 @@ def _intervals() -> dict:
     )
     ours = seconds(lambda: metric_intervals(y, risk))
     more = {"peer": "scipy.stats.bootstrap of the AUC alone", "peer_seconds": peer, "note": "1,000 resamples"}
-    return _row("Intervals of all 17 metrics", "python", SIZES[0], ours, **more)
+    return result("Intervals of all 17 metrics", "python", SIZES[0], ours, **more)
 
 
 def _pages(folder: Path) -> list[dict]:
@@ -101,7 +100,7 @@ def _browse(page: Page) -> list[dict]:
         "Move the threshold": move_threshold,
     }
     return [
-        _row(feature, "page", "bundled cohort", seconds(each, 1, warm=False))
+        result(feature, "page", "bundled cohort", seconds(each, 1, warm=False))
         for feature, each in work.items()
     ]
 
@@ -119,8 +118,8 @@ def _own_cohort(page: Page, size: int) -> list[dict]:
         page.get_by_text(scored).wait_for()
 
     return [
-        _row("Validate and train logistic regression", "page", size, training),
-        _row("Validate on another cohort", "page", size, seconds(validate_on_upload, 1, warm=False)),
+        result("Validate and train logistic regression", "page", size, training),
+        result("Validate on another cohort", "page", size, seconds(validate_on_upload, 1, warm=False)),
     ]
 
 

@@ -13,7 +13,7 @@ import numpy as np
 import psutil
 import pydicom
 
-from benchmarks.timing import command_seconds, seconds
+from benchmarks.timing import command_seconds, result, seconds
 from cvd_core.files import InputFile
 from cvd_core.imaging.exports.dicom_seg import mask_seg
 from cvd_core.imaging.exports.nifti import mask_nifti
@@ -37,16 +37,12 @@ def measure() -> list[Row]:
         pair = _save_nifti(phantom.pixels[..., [0, 9]], phantom, folder / "pair.nii.gz")
         tenfold = _save_nifti(phantom.pixels[..., :20], phantom, folder / "tenfold.nii.gz")
         return [
-            _row("Generate the phantom", "python", "240 DICOM files", generating),
+            result("Generate the phantom", "python", "240 DICOM files", generating),
             *_reading(cine, pair, tenfold),
             *_exports(phantom),
             *_commands(cine, pair, tenfold, folder),
             _memory(pair),
         ]
-
-
-def _row(feature: str, interface: str, given: str, taken: float, **more: object) -> Row:
-    return {"feature": feature, "interface": interface, "input": given, "seconds": taken, **more}
 
 
 def _cine_zip(folder: Path) -> Path:
@@ -76,13 +72,13 @@ def _reading(cine: Path, pair: Path, tenfold: Path) -> list[Row]:
 
     examination = _ten_stacks(phantom_files())
     return [
-        _row("Read DICOM", "python", f"{cine.name}, a whole cine", reading(cine))
+        result("Read DICOM", "python", f"{cine.name}, a whole cine", reading(cine))
         | {"peer": "zipfile and pydicom, without sorting", "peer_seconds": seconds(with_pydicom)},
-        _row(
+        result(
             "Read DICOM", "python", "2,400 files in ten stacks", seconds(lambda: read_study(examination), 1)
         ),
         *(
-            _row("Read NIfTI", "python", given, reading(path))
+            result("Read NIfTI", "python", given, reading(path))
             | {
                 "peer": "nibabel",
                 "peer_seconds": seconds(lambda path=path: np.asarray(nibabel.load(path).dataobj)),
@@ -110,8 +106,8 @@ def _exports(study: Study) -> list[Row]:
     ):
         file = InputFile("mask", export())
         rows += [
-            _row(f"Export the mask as {kind}", "python", "240 images", seconds(export)),
-            _row(
+            result(f"Export the mask as {kind}", "python", "240 images", seconds(export)),
+            result(
                 f"Load a {kind} mask",
                 "python",
                 "240 images",
@@ -123,7 +119,7 @@ def _exports(study: Study) -> list[Row]:
 
 def _commands(cine: Path, pair: Path, tenfold: Path, folder: Path) -> list[Row]:
     rows = [
-        _row("cvd segment", "command", given, command_seconds("segment", path, "-o", folder / "one"))
+        result("cvd segment", "command", given, command_seconds("segment", path, "-o", folder / "one"))
         for given, path in (
             ("20 images", pair),
             ("200 images", tenfold),
@@ -137,7 +133,7 @@ def _commands(cine: Path, pair: Path, tenfold: Path, folder: Path) -> list[Row]:
             shutil.copy(pair, root / f"{number}.nii.gz")
         for feature in ("cvd batch", "cvd batch, resuming a finished run"):
             taken = command_seconds("batch", root, "-o", folder / f"results{count}")
-            rows.append(_row(feature, "command", f"{count} studies of 20 images", taken))
+            rows.append(result(feature, "command", f"{count} studies of 20 images", taken))
     return rows
 
 
@@ -151,4 +147,4 @@ def _memory(study: Path) -> Row:
 
     taken = seconds(fifty, repeats=1, warm=False)
     note = f"resident memory {resident_mb[4]:.0f} MB after 5 studies, {resident_mb[-1]:.0f} MB after 50"
-    return _row("Studies in a row, in one process", "python", "50 studies of 20 images", taken, note=note)
+    return result("Studies in a row, in one process", "python", "50 studies of 20 images", taken, note=note)

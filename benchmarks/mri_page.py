@@ -8,7 +8,7 @@ from pathlib import Path
 import numpy as np
 from playwright.sync_api import expect
 
-from benchmarks.timing import command_seconds, seconds
+from benchmarks.timing import command_seconds, result, seconds
 from cvd_core.imaging.findings import findings
 from cvd_core.imaging.phantom.scan import phantom_files
 from cvd_core.imaging.readers import files_under, read_study
@@ -25,10 +25,6 @@ _COUNT_FRAMES = """(canvas, seconds) => new Promise((done) => {
     const start = performance.now();
     setTimeout(() => done((1000 * frames) / (performance.now() - start)), 1000 * seconds);
 })"""
-
-
-def row(feature, interface, input, seconds, **more):
-    return {"feature": feature, "interface": interface, "input": input, "seconds": seconds, **more}
 
 
 def measure() -> list[dict]:
@@ -61,19 +57,25 @@ def _python(reading):
     for each in (reading, larger):
         size = f"{each.mask[0, 0].size:,} images"
         rows.append(
-            row("MRI measurements, checks and pattern", "python", size, seconds(lambda r=each: findings(r)))
+            result(
+                "MRI measurements, checks and pattern", "python", size, seconds(lambda r=each: findings(r))
+            )
         )
     pattern = findings(reading).pattern
     return [
         *rows,
-        row("MRI pattern's SHAP reasons", "python", "one study", seconds(lambda: replace(pattern).reasons)),
+        result(
+            "MRI pattern's SHAP reasons", "python", "one study", seconds(lambda: replace(pattern).reasons)
+        ),
     ]
 
 
 def _training(data, home):
     arguments = data / "acdc/train", "--patients", data / "acdc/patients.csv", "-o", home / "pattern.json"
     return [
-        row("Train the MRI pattern", "command", "100 patients", command_seconds("train-pattern", *arguments))
+        result(
+            "Train the MRI pattern", "command", "100 patients", command_seconds("train-pattern", *arguments)
+        )
     ]
 
 
@@ -90,7 +92,7 @@ def _opening(page, name, act):
     driver.settle(page)
     taken = _until(act, lambda: (mri.canvas(page).wait_for(), mri.figure(page, "LV EDV").wait_for()))
     driver.settle(page)
-    return [row("MRI page: upload to overlay and figures", "page", name, taken)]
+    return [result("MRI page: upload to overlay and figures", "page", name, taken)]
 
 
 def _review(page, name):
@@ -110,7 +112,7 @@ def _review(page, name):
     ):
         shown = page.locator(sign).first
         times[f"{tab.lower()} tab"] = _until(page.get_by_role("tab", name=tab).click, shown.wait_for)
-    return [row(f"MRI page: {feature}", "page", name, taken) for feature, taken in times.items()]
+    return [result(f"MRI page: {feature}", "page", name, taken) for feature, taken in times.items()]
 
 
 def _playback(page, name):
@@ -121,6 +123,6 @@ def _playback(page, name):
             page.get_by_label("Frames a second").select_option(str(asked))
             rate = mri.canvas(page).evaluate(_COUNT_FRAMES, PLAYED_SECONDS)
             note = f"{rate:.1f} frames a second when set to {asked}"
-            rows.append(row(f"MRI viewer: one frame, {layout}", "page", name, 1 / rate, note=note))
+            rows.append(result(f"MRI viewer: one frame, {layout}", "page", name, 1 / rate, note=note))
         page.get_by_role("button", name="Montage").click()
     return rows

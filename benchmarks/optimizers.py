@@ -19,7 +19,7 @@ import numpy as np
 from platformdirs import user_cache_path
 from threadpoolctl import threadpool_limits
 
-from benchmarks.timing import command_seconds, seconds
+from benchmarks.timing import command_seconds, result, seconds
 from cvd_core.lab import runner
 from cvd_core.lab.landscapes import rastrigin, sphere
 from cvd_core.lab.plan import VARIANTS, Plan, make_plan
@@ -77,7 +77,7 @@ def against_mealpy(rows: Rows, seeds: int) -> list[dict]:
         )
         note = f"final loss {own['loss']:.3f}, mealpy's {peer['loss']:.3f}; seeds: {seeds}"
         size = f"{len(rows.y):,} rows, {loss.dim} weights, {peer['evaluations']:,.0f} evaluations"
-        row = _row(f"Train a network by {method.upper()}", "python", size, own["seconds"])
+        row = result(f"Train a network by {method.upper()}", "python", size, own["seconds"])
         results.append(row | {"peer": "mealpy 3.0.3", "peer_seconds": peer["seconds"], "note": note})
     return results
 
@@ -97,7 +97,7 @@ def on_the_page(home: Path, budget: int) -> list[dict]:
         page.get_by_role("button", name="Run comparison").click()
         for feature, drawn in (("first curve", _CURVE), ("whole", _VERDICT)):
             page.wait_for_function(drawn, polling=25, timeout=600_000)
-            results.append(_row(f"Lab comparison, {feature}", "page", size, time.perf_counter() - began))
+            results.append(result(f"Lab comparison, {feature}", "page", size, time.perf_counter() - began))
     return results
 
 
@@ -152,7 +152,7 @@ def _selectors(rows: Rows) -> list[dict]:
         "ant colony": ant_colony,
     }
     return [
-        _row(
+        result(
             f"Select features, {name}",
             "python",
             f"{len(rows.y):,} rows",
@@ -169,13 +169,15 @@ def _in_python() -> list[dict]:
             run = partial(minimize, partial(_shifted, sphere), 10, method, budget)
             METHODS[method].load()
             results.append(
-                _row(f"minimize, {method}", "python", f"10-D, {budget:,} evaluations", seconds(run, 1, False))
+                result(
+                    f"minimize, {method}", "python", f"10-D, {budget:,} evaluations", seconds(run, 1, False)
+                )
             )
     for task, seeds in (("weights", 10), ("features", 10), ("hyperparameters", 2), ("functions", 10)):
         plan = make_plan(task, seeds=seeds)
         size = f"5 optimizers, {seeds} seeds, {plan.budget:,} evaluations"
         results.append(
-            _row(
+            result(
                 f"Lab comparison, {task}",
                 "python",
                 size,
@@ -183,19 +185,15 @@ def _in_python() -> list[dict]:
             )
         )
     reopen = seconds(lambda: export(store.load(1), ".json"))
-    return [*results, _row("Reopen, rank and export a comparison", "python", DEFAULT, reopen)]
+    return [*results, result("Reopen, rank and export a comparison", "python", DEFAULT, reopen)]
 
 
 def _by_command() -> list[dict]:
     return [
-        _row("Lab comparison, whole", "command", DEFAULT, command_seconds("compare")),
-        _row("Lab comparison, whole", "command", LARGE, command_seconds("compare", "--budget", 30_000)),
-        _row("Reopen a comparison", "command", DEFAULT, command_seconds("runs", 1)),
+        result("Lab comparison, whole", "command", DEFAULT, command_seconds("compare")),
+        result("Lab comparison, whole", "command", LARGE, command_seconds("compare", "--budget", 30_000)),
+        result("Reopen a comparison", "command", DEFAULT, command_seconds("runs", 1)),
     ]
-
-
-def _row(feature: str, interface: str, size: str, taken: float) -> dict:
-    return {"feature": feature, "interface": interface, "input": size, "seconds": taken}
 
 
 if __name__ == "__main__":

@@ -9,7 +9,7 @@ from pathlib import Path
 
 import pandas as pd
 
-from benchmarks.timing import command_seconds, seconds
+from benchmarks.timing import command_seconds, result, seconds
 from cvd_core.files import InputFile
 from cvd_core.records.cohort import load_cohort
 from cvd_core.records.fields import MODEL_FIELDS
@@ -33,10 +33,6 @@ def measure() -> list[dict]:
         return [*_target(), *formats, *_guidelines(), *_page(Path(folder))]
 
 
-def _row(feature: str, interface: str, rows: int, took: float, **more: object) -> dict:
-    return {"feature": feature, "interface": interface, "input": f"{rows:,} rows", "seconds": took, **more}
-
-
 def _copy(rows: int) -> InputFile:
     return csv_file(load_cohort()[[*MODEL_FIELDS, "disease"]].sample(rows, replace=True, random_state=0))
 
@@ -44,7 +40,7 @@ def _copy(rows: int) -> InputFile:
 def _target(rows: int = 100_000) -> list[dict]:
     def side_by_side(kind: str, file: InputFile) -> dict:
         model, values = load_model("default"), read_records(file).frame[list(MODEL_FIELDS)]
-        return _row(
+        return result(
             f"Read and score {kind}",
             "python",
             rows,
@@ -83,13 +79,13 @@ def _formats(folder: Path, size: int) -> list[dict]:
     }
     rows = []
     for kind, (file, peer) in files.items():
-        row = _row(f"Read {kind}", "python", size, seconds(lambda file=file: read_records(file), 1))
+        row = result(f"Read {kind}", "python", size, seconds(lambda file=file: read_records(file), 1))
         if peer:
             took = seconds(lambda file=file, peer=peer: peer(io.BytesIO(file.data)), 1)
             row |= {"peer": f"pandas.{peer.__name__}, which checks nothing", "peer_seconds": took}
         (path := folder / file.name).write_bytes(file.data)
         took = command_seconds("risk", path, "-o", folder / "out.csv")
-        rows += [row, _row(f"Read and score {kind}", "command", size, took)]
+        rows += [row, result(f"Read and score {kind}", "command", size, took)]
     return rows
 
 
@@ -98,9 +94,9 @@ def _guidelines() -> list[dict]:
     for size in (10_000, 100_000):
         frame = patient.iloc[[0] * size].reset_index(drop=True)
         rows.append(
-            _row("All four guideline scores", "python", size, seconds(lambda f=frame: guideline_scores(f)))
+            result("All four guideline scores", "python", size, seconds(lambda f=frame: guideline_scores(f)))
         )
-        rows.append(_row("Write CSV", "python", size, seconds(lambda f=frame: to_csv(in_words(f)))))
+        rows.append(result("Write CSV", "python", size, seconds(lambda f=frame: to_csv(in_words(f)))))
     return rows
 
 
@@ -122,7 +118,7 @@ def _page(folder: Path) -> list[dict]:
             (path := folder / f"{size}.csv").write_bytes(csv_file(in_words(made_up_patients(size))).data)
             upload = page.locator("input[type=file]").set_input_files
             rows.append(
-                _row("Upload to worklist", "page", size, until(f"text={size:,} of {size:,}", upload, path))
+                result("Upload to worklist", "page", size, until(f"text={size:,} of {size:,}", upload, path))
             )
             charts = {
                 "Distributions": "histograms",
@@ -131,6 +127,6 @@ def _page(folder: Path) -> list[dict]:
             }
             for tab, key in charts.items():
                 took = until(f"[class*='{key}'] .main-svg", page.get_by_role("tab", name=tab).click)
-                rows.append(_row(f"Cohort: {tab.lower()}", "page", size, took))
+                rows.append(result(f"Cohort: {tab.lower()}", "page", size, took))
             page.get_by_role("tab", name="Worklist").click()
     return rows

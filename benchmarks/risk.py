@@ -9,7 +9,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from benchmarks.timing import command_seconds, seconds
+from benchmarks.timing import command_seconds, result, seconds
 from cvd_core.evaluation import metrics
 from cvd_core.evaluation.crossval import out_of_fold
 from cvd_core.evaluation.splits import leave_one_group_out, stratified_folds
@@ -34,10 +34,6 @@ def measure() -> list[dict]:
         return [*_one_patient(), *_tables(Path(folder)), *_page(Path(folder))]
 
 
-def _row(feature: str, interface: str, size: str, took: float, **more: object) -> dict:
-    return {"feature": feature, "interface": interface, "input": size, "seconds": took, **more}
-
-
 def _one_patient() -> list[dict]:
     import shap
 
@@ -47,7 +43,7 @@ def _one_patient() -> list[dict]:
         lambda rows: model.estimator.predict_proba(rows)[:, 1], X.sample(100, random_state=0).to_numpy()
     )
     return [
-        _row(
+        result(
             "SHAP values, default model",
             "python",
             "1 patient, 13 fields",
@@ -55,7 +51,7 @@ def _one_patient() -> list[dict]:
             peer="shap.KernelExplainer, 100 background rows",
             peer_seconds=seconds(lambda: peer.shap_values(patient.to_numpy(), silent=True)),
         ),
-        _row("Assessment", "python", "1 patient", seconds(lambda: assess(record, RiskOptions()), 9)),
+        result("Assessment", "python", "1 patient", seconds(lambda: assess(record, RiskOptions()), 9)),
     ]
 
 
@@ -76,19 +72,19 @@ def _table(folder: Path, size: int) -> list[dict]:
     _write_table(path, size)
     records = read_records(InputFile.read(path))
     return [
-        _row("Score records", "python", name, seconds(lambda: score_records(records, RiskOptions()), 5)),
-        _row(
+        result("Score records", "python", name, seconds(lambda: score_records(records, RiskOptions()), 5)),
+        result(
             "SHAP values, default model",
             "python",
             name,
             seconds(lambda: explain(model, records.frame), 1, False),
         ),
-        _row("Recalibrate", "python", name, seconds(lambda: recalibrate(model, records), 1)),
-        _row("Read and score records", "command", name, command_seconds("risk", path, "-o", out)),
-        _row(
+        result("Recalibrate", "python", name, seconds(lambda: recalibrate(model, records), 1)),
+        result("Read and score records", "command", name, command_seconds("risk", path, "-o", out)),
+        result(
             "Score with SHAP values", "command", name, command_seconds("risk", path, "--explain", "-o", out)
         ),
-        _row(
+        result(
             "Recalibrate", "command", name, command_seconds("recalibrate", path, "-o", folder / "site.json")
         ),
     ]
@@ -119,9 +115,11 @@ def _page(folder: Path) -> list[dict]:
             changes.append(until_drawn(lambda: page.keyboard.press("Enter"), f"Age: {age} years"))
             driver.settle(page)
     return [
-        _row("First risk and waterfall", "page", "1 patient", firsts[0], note="At once after a cold start"),
-        _row("First risk and waterfall", "page", "1 patient", firsts[1], note="A new browser, a warm server"),
-        _row("Redraw after a change", "page", "1 patient", float(np.median(changes))),
+        result("First risk and waterfall", "page", "1 patient", firsts[0], note="At once after a cold start"),
+        result(
+            "First risk and waterfall", "page", "1 patient", firsts[1], note="A new browser, a warm server"
+        ),
+        result("Redraw after a change", "page", "1 patient", float(np.median(changes))),
     ]
 
 

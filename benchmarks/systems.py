@@ -12,7 +12,7 @@ from unittest.mock import patch
 import numpy as np
 import pandas as pd
 
-from benchmarks.timing import command_seconds, seconds
+from benchmarks.timing import command_seconds, result, seconds
 from cvd_core.records.frames import in_words
 from cvd_core.systems.image.tissue import cluster_slice
 from cvd_core.systems.registry import SYSTEMS, make_system
@@ -49,13 +49,9 @@ def growth(names: list[str]) -> list[dict]:
                 wall, cpu, peak = pool.submit(training_cost, name, n_rows).result()
                 note = f"{cpu:.1f} s of CPU; peak memory at most {peak:,.0f} MB"
                 rows.append(
-                    _row(f"Train {name} at quick", "python", f"{n_rows:,} rows", wall) | {"note": note}
+                    result(f"Train {name} at quick", "python", f"{n_rows:,} rows", wall) | {"note": note}
                 )
     return rows
-
-
-def _row(feature: str, interface: str, size: str, taken: float) -> dict:
-    return {"feature": feature, "interface": interface, "input": size, "seconds": taken}
 
 
 def _on_the_bundled_cohort(name: str) -> list[dict]:
@@ -63,8 +59,8 @@ def _on_the_bundled_cohort(name: str) -> list[dict]:
     model, system = load_model(name), make_system(name, cohort.fields)
     fitting = seconds(lambda: system.fit(cohort.X, cohort.y), 1, warm=False)
     return [
-        _row(f"Train {name} at quick", "python", "918 rows", fitting),
-        _row(f"Predict with {name}", "python", "9,180 rows", seconds(lambda: model.predict(many), 1)),
+        result(f"Train {name} at quick", "python", "918 rows", fitting),
+        result(f"Predict with {name}", "python", "9,180 rows", seconds(lambda: model.predict(many), 1)),
     ]
 
 
@@ -75,12 +71,12 @@ def _update(n_rows: int) -> dict:
         in_words(X.round(1)).assign(disease=y).to_csv(path, index=False)
         with patch.dict(os.environ, CVD_HOME=folder):
             taken = command_seconds("update", "da-resbigru", path, "--name", "updated")
-    return _row("Update da-resbigru", "command", f"{n_rows:,} new rows", taken)
+    return result("Update da-resbigru", "command", f"{n_rows:,} new rows", taken)
 
 
 def _cluster(side: int) -> dict:
     image = np.random.default_rng(0).random((side, side))
-    return _row(
+    return result(
         "Cluster a slice's tissues", "python", f"{side} x {side}", seconds(lambda: cluster_slice(image))
     )
 
@@ -91,5 +87,5 @@ def measure() -> list[dict]:
 
 
 if __name__ == "__main__":
-    for result in growth([name for name in SYSTEMS if name != "default"]):
-        print(f"{result['feature']:<30}{result['input']:>12}{result['seconds']:8.1f} s  {result['note']}")
+    for row in growth([name for name in SYSTEMS if name != "default"]):
+        print(f"{row['feature']:<30}{row['input']:>12}{row['seconds']:8.1f} s  {row['note']}")

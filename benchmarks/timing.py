@@ -24,3 +24,9 @@ def command_seconds(*arguments: object, repeats: int = 1) -> float:
     """The wall time of a whole `cvd` command in a new process, imports included."""
     command = [str(Path(sys.executable).with_name("cvd")), *map(str, arguments)]
     return seconds(lambda: subprocess.run(command, check=True, capture_output=True), repeats, warm=False)
+
+
+def result(feature: str, interface: str, given: int | str, taken: float, **more: object) -> dict:
+    """One line of a table. A number for `given` counts rows. `more` is `peer`, `peer_seconds` or `note`."""
+    described = f"{given:,} rows" if isinstance(given, int) else given
+    return {"feature": feature, "interface": interface, "input": described, "seconds": taken, **more}

@@ -8,7 +8,7 @@ from pathlib import Path
 import torch
 from monai.networks.nets import DynUNet, UNet
 
-from benchmarks.timing import seconds
+from benchmarks.timing import result, seconds
 from cvd_core.imaging.findings import findings
 from cvd_core.imaging.readers import files_under, read_study
 from cvd_core.imaging.reading import analyse
@@ -55,11 +55,11 @@ def measure() -> list[dict]:
         return []
     cine = data / "sunnybrook" / "SCD0000101.zip"
 
-    def whole(network: str) -> None:
-        findings(analyse(read_study(files_under(cine)), network))
+    def whole(network: str, repeats: int, **more: object) -> dict:
+        taken = seconds(lambda: findings(analyse(read_study(files_under(cine)), network)), repeats)
+        return result("Cine, first byte to measurements", "python", "240 DICOM images", taken, **more)
 
-    row = {"feature": "Cine, first byte to measurements", "interface": "python", "input": "240 DICOM images"}
-    ours = row | {"seconds": seconds(lambda: whole("default"), repeats=5)}
+    ours = whole("default", 5)
     images = torch.tensor(read_study(files_under(cine)).pixels.astype("float32")).flatten(2).permute(2, 0, 1)
     rows = [
         ours
@@ -70,4 +70,4 @@ def measure() -> list[dict]:
         command = [sys.executable, "-c", _PEAK_MEMORY, Path(sys.executable).with_name("cvd"), "segment", cine]
         peak_kb = int(subprocess.check_output([*command, "-o", folder]))
     rows[0]["note"] = f"`cvd segment` peaks at {peak_kb / 1024:.0f} MB"
-    return [*rows, row | {"seconds": seconds(lambda: whole("paper"), repeats=1), "note": "the paper's U-Net"}]
+    return [*rows, whole("paper", 1, note="the paper's U-Net")]

@@ -78,4 +78,4 @@ def test_the_shipped_weights_were_trained_by_the_recipes_in_the_code(network):
     stored = {path.stem: weights.read_tensors(path)[1]["recipe"] for path in paths}
     assert len(stored) >= 2
     for name, recipe in stored.items():
-        assert Recipe(**recipe | {"widths": tuple(recipe["widths"])}) == PARTS[network][name]
+        assert Recipe.from_json(recipe) == PARTS[network][name]

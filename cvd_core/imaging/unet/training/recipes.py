@@ -1,7 +1,7 @@
 """What is trained, and how."""
 
 from dataclasses import dataclass, replace
-from typing import Literal
+from typing import Any, Literal
 
 FOLDS = 5
 """Fold k holds out the patients whose number leaves k when divided by 5. Choices are made on fold 0."""
@@ -30,6 +30,10 @@ class Recipe:
     weight_decay: float = 0.05
     fold: int = 0
     seed: int = 0
+
+    @classmethod
+    def from_json(cls, stored: dict[str, Any]) -> "Recipe":
+        return replace(cls(**stored), widths=tuple(stored["widths"]))
 
     @property
     def is_papers(self) -> bool:

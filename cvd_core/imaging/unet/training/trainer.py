@@ -69,7 +69,7 @@ def _rate(recipe: Recipe, step: int) -> float:
 
 
 def _check_same_recipe(path: Path, header: dict, recipe: Recipe) -> None:
-    if Recipe(**header["recipe"] | {"widths": tuple(header["recipe"]["widths"])}) != recipe:
+    if Recipe.from_json(header["recipe"]) != recipe:
         raise InputError(f"{path} was trained with other settings. Choose another folder, or remove it.")
 
 
