@@ -87,7 +87,8 @@ def _report(page: Page, folder: Path) -> list[dict]:
     long_study = replace(usual.mri.study, pixels=np.tile(usual.mri.study.pixels, (1, 1, 1, 10)), source=None)
     long_study = replace(long_study, geometry=replace(long_study.geometry, frame_times_ms=None))
     rows = []
-    for given, case in (("264 images", usual), ("2,640 images", replace(usual, mri=analyse(long_study)))):
+    for case in (usual, replace(usual, mri=analyse(long_study))):
+        given = f"{case.mri.mask[0, 0].size:,} images"
         saved = folder / "case.cvdcase"
         saved.write_bytes(case_to_bytes(case))
         page.get_by_role("button", name="New case").click()

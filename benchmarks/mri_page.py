@@ -37,14 +37,14 @@ def measure() -> list[dict]:
         page.get_by_role("button", name="New case").wait_for()
         driver.go_to(page, "Cardiac MRI")
         demonstration = page.get_by_role("button", name="Demonstration study").click
-        rows += _opening(page, "phantom, 264 images; first study after start", demonstration)
+        rows += _opening(page, "phantom, 240 images; first study after start", demonstration)
         if data:
             pair = sorted(data.glob("acdc/train/patient005/*_E[DS].nii.gz"))
             rows += _opening(page, "ACDC, 20 images", lambda: mri.uploader(page).set_input_files(pair))
             rows += _review(page, "ACDC, 20 images")
             rows += _opening(page, "DICOM zip, 240 images", lambda: mri.uploader(page).set_input_files(cine))
             rows += _training(data, Path(home))
-        name = "DICOM zip, 240 images" if data else "phantom, 264 images"
+        name = "DICOM zip, 240 images" if data else "phantom, 240 images"
         return rows + _review(page, name) + _playback(page, name)
 
 
